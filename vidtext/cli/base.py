@@ -1,0 +1,59 @@
+"""What all commands share: lazy loading, one-line errors, and where text goes."""
+
+import importlib
+import json
+import os
+import re
+from typing import Any
+
+import click
+
+from vidtext.errors import VidtextError
+
+
+class LazyGroup(click.Group):
+    """Imports only the module of the command that runs. Each module calls its command `command`."""
+
+    def __init__(self, *args: Any, modules: dict[str, str], **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.modules = modules
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.modules)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return importlib.import_module(self.modules[cmd_name]).command if cmd_name in self.modules else None
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise  # click ends quietly on these
+        except (VidtextError, OSError) as error:
+            warn(f"error: {error}")
+            ctx.exit(1)
+
+
+class ClipCommand(click.Command):
+    """Takes an existing file whose name starts with a dash as a file: YouTube ids often do."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        options = {name for parameter in self.get_params(ctx) for name in parameter.opts}
+        dashed = {arg for arg in args if arg.startswith("-") and os.path.lexists(arg)} - options
+        disguised = {f"\0{arg}": arg for arg in dashed}  # no real argument holds a NUL
+        rest = super().parse_args(ctx, [f"\0{arg}" if arg in dashed else arg for arg in args])
+        ctx.params["clips"] = tuple(disguised.get(clip, clip) for clip in ctx.params.get("clips") or ())
+        return rest
+
+
+def printable(text: str) -> str:
+    """Escape control characters and undecodable bytes, so that a file name cannot drive the terminal."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]", lambda match: ascii(match[0])[1:-1], text)
+
+
+def warn(message: str) -> None:
+    click.echo(f"vidtext: {printable(message)}", err=True)
+
+
+def print_json(record: Any) -> None:
+    click.echo(json.dumps(record))

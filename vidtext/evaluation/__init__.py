@@ -1,0 +1,1 @@
+"""Scores vidtext against people's labels."""

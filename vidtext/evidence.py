@@ -1,0 +1,117 @@
+"""The public detector interface: frames go in, evidence comes out."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import KW_ONLY, dataclass, fields
+from pathlib import Path
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+
+KINDS = ("object", "activity", "scene", "attribute")
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    """An upright RGB picture (height x width x 3, uint8), `seconds` after the video's start."""
+
+    image: np.ndarray
+    seconds: float
+
+
+@dataclass(frozen=True)
+class Sampling:
+    """The frames that a detector wants, if it has a `sampling` attribute.
+
+    Frames are scaled down, never up, until the shorter side is at most `short_side_pixels`.
+    """
+
+    frames_per_second: float = 1.0
+    short_side_pixels: int = 1080
+
+
+class Box(NamedTuple):
+    """Edges as fractions of the frame's width and height."""
+
+    left: float
+    top: float
+    right: float
+    bottom: float
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """Something that may be in the clip.
+
+    An activity's label is a verb or a verb phrase, in any form: "move", "slicing a potato". A detector that
+    knows who takes part gives `subject` and `object`. An attribute, such as a colour, gives its owner as
+    `subject`. `count` is how many of an object are in view at once.
+    """
+
+    label: str
+    kind: str = "object"
+    probability: float = 1.0
+    _: KW_ONLY
+    seconds: float | None = None
+    box: Box | None = None
+    count: int | None = None
+    subject: str | None = None
+    object: str | None = None
+    detector: str | None = None  # filled in by the pipeline
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.label, str) or not self.label.strip():
+            raise ValueError(f"label is {self.label!r}; it must be non-empty text")
+        if self.kind not in KINDS:
+            raise ValueError(f"kind of {self.label!r} is {self.kind!r}; it must be one of {', '.join(KINDS)}")
+        if not 0 <= self.probability <= 1:
+            raise ValueError(f"probability of {self.label!r} is {self.probability}; it must be from 0 to 1")
+        if self.count is not None and self.count < 1:
+            raise ValueError(f"count of {self.label!r} is {self.count}; it must be 1 or more")
+        if self.box is not None and not (len(self.box) == 4 and all(0 <= edge <= 1 for edge in self.box)):
+            raise ValueError(f"box of {self.label!r} is {self.box}; it must be four fractions from 0 to 1")
+        # Models give NumPy and torch scalars, which JSON cannot hold.
+        for name, plain in _PLAIN_TYPES.items():
+            if (value := getattr(self, name)) is not None:
+                super().__setattr__(name, plain(value))
+
+    def to_dict(self) -> dict[str, Any]:
+        """The fields that are known."""
+        return {f.name: value for f in fields(self) if (value := getattr(self, f.name)) is not None}
+
+
+_PLAIN_TYPES: dict[str, Any] = {
+    "probability": float,
+    "seconds": float,
+    "count": int,
+    "box": lambda edges: Box(*map(float, edges)),
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Embedding:
+    """A frame's unit vector in `encoder`'s space. A detector may yield these beside its evidence.
+
+    Search and the mental states reuse them. `weight` is the number of sampled frames that it stands for.
+    """
+
+    vector: np.ndarray
+    seconds: float
+    encoder: str
+    weight: float = 1.0
+
+
+class Detector(Protocol):
+    """Any object with this method. It is called once for a short clip, and once per part of a long video."""
+
+    def detect(self, frames: Sequence[Frame]) -> Iterable[Evidence | Embedding]: ...
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    """What a detector named by text is built with, if its constructor has a `settings` parameter."""
+
+    knowledge: Path
+    model: str | None = None  # what follows the colon in NAME:MODEL, or the path given as MODEL
+    labels: Sequence[Evidence] = ()  # the user's own nouns and activities, to look for
+    device: str = "cpu"
+    threads: int | None = None  # None uses every core

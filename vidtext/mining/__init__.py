@@ -1,0 +1,1 @@
+"""Turns text corpora into the knowledge that the other parts look up."""
