@@ -1,0 +1,89 @@
+"""Fetches a hub model, exports it once into the user's cache, and runs it on OpenVINO.
+
+Detectors that wrap a torch model can use this too. Only a first use imports torch or touches the network.
+"""
+
+import hashlib
+import logging
+import os
+import re
+import warnings
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock
+
+from vidtext.errors import ModelError
+from vidtext.files import atomically, cache_folder
+
+log = logging.getLogger(__name__)
+
+
+@cache
+def load_openvino() -> Any:
+    """Import OpenVINO with its usage reports, and NNCF's, turned off. Import neither before calling this."""
+    os.environ["OPENVINO_TELEMETRY_OPTOUT"] = "1"
+    import openvino
+
+    return openvino
+
+
+def prepared(model: str, recipe: str, build: Callable[[Path, Path], None]) -> Path:
+    """The cache folder that `build(source_folder, new_folder)` fills from a hub model or a model folder.
+
+    `recipe` names what `build` makes; change it when `build` changes, and the model is exported again.
+    """
+    name = model
+    if Path(model).is_dir():
+        files = [
+            (file.name, file.stat().st_size, file.stat().st_mtime) for file in sorted(Path(model).iterdir())
+        ]
+        name = f"{Path(model).resolve().name}-{hashlib.sha256(repr(files).encode()).hexdigest()[:12]}"
+    folder = cache_folder("models", re.sub(r"[^\w.-]", "-", f"{name}-{recipe}"))
+    if not folder.is_dir():
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(f"{folder}.lock"):
+            if not folder.is_dir():  # another process may have made it while this one waited
+                source = fetch(model)
+                log.warning("preparing %s for this computer; this happens once", model)
+                with atomically(folder) as scratch, warnings.catch_warnings(action="ignore"):
+                    scratch.mkdir()
+                    build(source, scratch)
+    return folder
+
+
+def fetch(model: str) -> Path:
+    """The folder of a model, downloaded from the Hugging Face hub unless `model` is a folder."""
+    if Path(model).is_dir():
+        return Path(model)
+    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+    from huggingface_hub import snapshot_download
+
+    try:
+        return Path(snapshot_download(model, allow_patterns=["*.json", "*.model", "*.safetensors"]))
+    except Exception as error:  # the hub passes on whatever its HTTP client raises
+        raise ModelError(
+            f"cannot fetch the model {model} ({type(error).__name__}). Run `vidtext download` once with a "
+            f"network, or copy {cache_folder('models')} from a computer that has"
+        ) from error
+
+
+def convert(module: Any, example: Any, shape: list[int]) -> Any:
+    """Trace a torch module with one input into an OpenVINO model. -1 in `shape` is any size."""
+    return load_openvino().convert_model(module.eval(), example_input=example, input=[shape])
+
+
+def compile_model(path: Path, *, threads: int | None = None, precision: str | None = None) -> Any:
+    """Load a saved OpenVINO model. `precision` is "f32", or None for the fastest that the CPU has."""
+    # Pinned threads of several processes would all land on the first cores.
+    config: dict[str, Any] = {"PERFORMANCE_HINT": "LATENCY", "ENABLE_CPU_PINNING": False}
+    if threads:
+        config["INFERENCE_NUM_THREADS"] = threads
+    if precision:
+        config["INFERENCE_PRECISION_HINT"] = precision
+    try:
+        return load_openvino().Core().compile_model(path, "CPU", config)
+    except RuntimeError as error:
+        raise ModelError(f"{path} is damaged: delete its folder and run `vidtext download`") from error
