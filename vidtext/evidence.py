@@ -22,11 +22,13 @@ class Frame:
 class Sampling:
     """The frames that a detector wants, if it has a `sampling` attribute.
 
-    Frames are scaled down, never up, until the shorter side is at most `short_side_pixels`.
+    Frames are scaled down, never up, until the shorter side is at most `short_side_pixels`. Each is the
+    first at or after its tick, or a cheaper one to decode that is within `tolerance_seconds` of the tick.
     """
 
     frames_per_second: float = 1.0
     short_side_pixels: int = 1080
+    tolerance_seconds: float = 0.0
 
 
 class Box(NamedTuple):

@@ -1,0 +1,165 @@
+"""Reads who does what to whom from a dependency parse."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from vidtext.mining.lemmas import is_container_of_many, noun_lemma, verb_lemma
+
+PRONOUNS = {
+    "he": "man",
+    "him": "man",
+    "she": "woman",
+    "her": "woman",
+    "someone": "person",
+    "somebody": "person",
+}
+PLURAL_PRONOUNS = {"they": "person"}
+PARTS = {
+    "piece",
+    "slice",
+    "bit",
+    "chunk",
+    "kind",
+    "type",
+    "sort",
+    "variety",
+    "clip",
+    "video",
+    "picture",
+    "image",
+}
+POSSESSIVES = {"his", "her", "its", "their", "my", "your", "our"}
+DETERMINERS = {"a": "a", "an": "a", "one": "a", "the": "the"} | dict.fromkeys(POSSESSIVES, "own")
+# "A man is seen running" and "begins to run" are about running.
+LIGHT_VERBS = {
+    "appear", "attempt", "be", "begin", "continue", "finish", "get", "go", "have", "keep", "proceed", "see",
+    "seem", "show", "start", "stop", "try", "want",
+}  # fmt: skip
+
+
+class Mention(NamedTuple):
+    """A noun as it was used. `determiner` is a, the, own (a possessive), none, or other."""
+
+    lemma: str
+    plural: bool = False
+    determiner: str = "other"
+
+
+class Clause(NamedTuple):
+    """A verb and its arguments, as lemmas. An imperative, or a passive with no agent, has no subject."""
+
+    subject: str | None
+    verb: str
+    preposition: str | None
+    object: str | None
+    subject_mention: Mention | None = None
+    object_mention: Mention | None = None
+    beside_object: bool = False  # a prepositional phrase after a direct object: "cuts bread with a knife"
+
+
+def extract_clauses(doc: Any) -> list[Clause]:
+    """Each verb gives one clause for its direct object, and one for each prepositional object."""
+    return [clause for token in doc if token.tag_.startswith("VB") for clause in _clauses_of(token)]
+
+
+def _clauses_of(token: Any) -> Iterator[Clause]:
+    children = {child.dep_: child for child in reversed(list(token.children))}
+    if token.dep_ in ("aux", "auxpass", "amod", "compound") or "neg" in children:
+        return
+    verb = verb_lemma(token.lower_, children["prt"].lower_ if "prt" in children else None)
+    if verb is None or verb in ("be", "have") or (verb in LIGHT_VERBS and _complement(token)):
+        return
+    actor, acted_on = _subject_of(token), children.get("dobj")
+    if token.tag_ == "VBN" and not any(child.lemma_ == "have" for child in token.lefts):
+        agents = (
+            [child for child in children["agent"].children if child.dep_ == "pobj"]
+            if "agent" in children
+            else []
+        )
+        actor, acted_on = next(iter(agents), None), actor
+        if actor is None and "auxpass" not in children:
+            return  # "a man dressed in red" states no action
+    subject = mention(actor) if actor is not None else None
+    if actor is not None and subject is None:
+        return
+
+    def clause(preposition: str | None, target: Mention | None, beside_object: bool = False) -> Clause:
+        return Clause(
+            subject and subject.lemma,
+            verb,
+            preposition,
+            target and target.lemma,
+            subject,
+            target,
+            beside_object,
+        )
+
+    phrases = [(word, found) for word, noun in _prepositional_objects(token) if (found := mention(noun))]
+    if acted_on is not None:
+        if target := mention(acted_on):
+            yield clause(None, target)
+    elif not phrases and not {"ccomp", "xcomp", "acomp", "prep"} & children.keys():
+        yield clause(None, None)
+    for position, (preposition, target) in enumerate(phrases):
+        yield clause(preposition, target, beside_object=acted_on is not None or position > 0)
+
+
+def _complement(verb: Any) -> bool:
+    return any(child.dep_ in ("xcomp", "ccomp", "advcl") for child in verb.rights)
+
+
+def _subject_of(verb: Any) -> Any:
+    """The grammatical subject, followed through relative clauses, conjunctions and complements."""
+    own = next((child for child in verb.children if child.dep_ in ("nsubj", "nsubjpass")), None)
+    if own is not None and own.tag_ not in ("WP", "WDT"):
+        return own
+    if verb.dep_ in ("acl", "relcl"):
+        noun = verb.head
+        # In "a man in a hat playing a guitar", the parser often hangs the verb on the hat.
+        while (
+            noun.dep_ == "pobj"
+            and noun.head.lower_ in ("in", "with")
+            and noun.head.head.tag_.startswith("NN")
+        ):
+            noun = noun.head.head
+        return noun
+    if verb.dep_ in ("conj", "xcomp", "advcl") and verb.head.tag_.startswith("VB"):
+        return _subject_of(verb.head)
+    return None
+
+
+def _prepositional_objects(verb: Any) -> Iterator[tuple[str, Any]]:
+    for preposition in verb.rights:
+        if preposition.dep_ != "prep":
+            continue
+        words = [preposition]
+        while inner := next((child for child in words[-1].children if child.dep_ == "prep"), None):
+            if inner.i != words[-1].i + 1:
+                break
+            words.append(inner)  # "out of"
+        noun = next((child for child in words[-1].children if child.dep_ == "pobj"), None)
+        if noun is not None:
+            yield " ".join(word.lower_ for word in words), noun
+
+
+def mention(token: Any) -> Mention | None:
+    """The noun that a token heads, or None if WordNet knows no such noun."""
+    if token.lower_ in PRONOUNS:
+        return Mention(PRONOUNS[token.lower_])
+    if token.lower_ in PLURAL_PRONOUNS and token.dep_ == "nsubj":
+        return Mention(PLURAL_PRONOUNS[token.lower_], plural=True)
+    if not token.tag_.startswith("NN") or (token.tag_.startswith("NNP") and token.is_title and token.i > 0):
+        return None
+    modifiers = [child for child in token.lefts if child.dep_ in ("compound", "amod", "nmod")]
+    before = modifiers[-1].lower_ if modifiers and modifiers[-1].i == token.i - 1 else None
+    found = noun_lemma(token.lower_, before if before and modifiers[-1].dep_ == "compound" else None, before)
+    if found is None:
+        return None
+    lemma, plural = found
+    of = next((child for child in token.rights if child.lower_ == "of"), None)
+    members = next((child for child in of.children if child.dep_ == "pobj"), None) if of is not None else None
+    if members is not None and (lemma in PARTS or is_container_of_many(lemma)):
+        inner = mention(members)
+        return inner and inner._replace(determiner="other")
+    markers = [child.lower_ for child in token.lefts if child.dep_ in ("det", "poss", "nummod")]
+    return Mention(lemma, plural, DETERMINERS.get(markers[0], "other") if markers else "none")

@@ -1,0 +1,51 @@
+"""Reduces words to base forms that WordNet knows, which also drops the parser's noise."""
+
+from functools import cache
+
+from lemminflect import getAllLemmas
+
+from vidtext.mining.wordnet import load_wordnet
+
+COLLECTIVES = {"bunch", "couple", "crowd", "flock", "group", "herd", "lot", "number", "pack", "pair", "team"}
+
+
+def is_container_of_many(lemma: str) -> bool:
+    return lemma in COLLECTIVES
+
+
+@cache
+def frequency(lemma: str, part_of_speech: str) -> int:
+    """How often WordNet's tagged corpus uses the word; -1 if WordNet does not have it."""
+    entries = load_wordnet().lemmas(lemma.replace(" ", "_"), part_of_speech)
+    common = [entry for entry in entries if entry.name().islower()]
+    return sum(entry.count() for entry in common) if common else -1
+
+
+@cache
+def verb_lemma(word: str, particle: str | None = None) -> str | None:
+    # A dictionary's first reading is right where suffix rules make "singe" of "singing".
+    candidates = getAllLemmas(word, "VERB").get("VERB") or [load_wordnet().morphy(word, "v")]
+    lemma = next((lemma for lemma in candidates if lemma and frequency(lemma, "v") >= 0), None)
+    return f"{lemma} {particle}" if lemma and particle else lemma
+
+
+@cache
+def noun_lemma(
+    word: str, noun_before: str | None = None, word_before: str | None = None
+) -> tuple[str, bool] | None:
+    """The singular, joined to the word before where WordNet has the pair, and whether `word` is plural."""
+    if word == "people":
+        return "person", True
+    candidates = [*getAllLemmas(word, "NOUN").get("NOUN", ()), load_wordnet().morphy(word, "n")]
+    lemma = next((lemma for lemma in candidates if lemma and frequency(lemma, "n") >= 0), None)
+    if lemma is None or len(lemma) < 2 or not lemma.replace("-", "").isalpha():
+        return None
+    if word_before and frequency(compound := f"{word_before} {lemma}", "n") >= 0:
+        # "Polar bear" is a kind of thing, but "young man" and "black dog" only describe one.
+        if noun_before or not _describes(word_before):
+            return compound, lemma != word
+    return lemma, lemma != word
+
+
+def _describes(adjective: str) -> bool:
+    return frequency(adjective, "a") > 20 and adjective != "hot"
