@@ -152,7 +152,7 @@ class MomentStore:
             raise InputError(f"{self.path}: {error}") from error
         except sqlite3.DatabaseError as error:
             raise InputError(
-                f"{self.path} is damaged ({error}): delete it and run the same `vidtext annotate` command again"
+                f"{self.path} is damaged ({error}): delete it and run the same `vidtext annotate` again"
             ) from error
 
 
