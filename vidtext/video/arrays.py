@@ -1,0 +1,92 @@
+"""Reads frames that the caller has already decoded."""
+
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
+from numbers import Real
+from typing import Any
+
+import av
+import numpy as np
+
+from vidtext.evidence import Frame, Sampling
+from vidtext.video.bars import PROBE_SIDE_PIXELS, content_box, may_have_bars
+from vidtext.video.container import Unreadable, check_size
+from vidtext.video.pictures import WHOLE, Converter
+from vidtext.video.selection import SLACK_SECONDS, Ticks
+
+_BAR_PROBES = 4
+
+
+class ArrayReader:
+    """Bare arrays count as one a second. The duration is that of the frames seen so far."""
+
+    def __init__(self, source: Iterable[Any], start_seconds: float, end_seconds: float) -> None:
+        if (
+            isinstance(source, bytes | bytearray)
+            or hasattr(source, "read")
+            or not isinstance(source, Iterable)
+        ):
+            raise Unreadable(f"got {type(source).__name__}; give a path, or RGB arrays")
+        if (shape := getattr(source, "shape", None)) is not None and len(shape) != 4:
+            raise Unreadable(f"the shape is {tuple(shape)}; it must be frames x height x width x 3")
+        self._source = source
+        self._start_seconds, self._end_seconds = start_seconds, end_seconds
+        self.duration_seconds = 0.0
+        self.warnings: list[str] = []
+
+    def frames(self, samplings: Sequence[Sampling]) -> Iterator[tuple[Sampling, Frame]]:
+        rest = self._in_range()
+        if not (head := list(islice(rest, 1))):
+            return
+        probe, crop = Converter(PROBE_SIDE_PIXELS), WHOLE
+        if may_have_bars(probe.convert(_picture(head[0]))):
+            head += islice(rest, _BAR_PROBES - 1)  # a stream cannot be read twice
+            crop = content_box([probe.convert(_picture(frame)) for frame in head])
+        served = [(s, Ticks(s, self._start_seconds), Converter(s.short_side_pixels)) for s in samplings]
+        for frame in chain(head, rest):
+            if crop != WHOLE and not may_have_bars(probe.convert(_picture(frame))):
+                crop = WHOLE
+            for sampling, ticks, converter in served:
+                if ticks.is_due(frame.seconds):
+                    ticks.serve(frame.seconds)
+                    yield sampling, Frame(converter.convert(_picture(frame), crop), frame.seconds)
+
+    def _in_range(self) -> Iterator[Frame]:
+        last_seconds = None
+        for number, item in enumerate(self._source):
+            frame = _checked(item, number)
+            if last_seconds is not None and frame.seconds < last_seconds:
+                raise Unreadable(
+                    f"frame {number} is at {frame.seconds} s, before the one at {last_seconds} s"
+                )
+            self.duration_seconds = frame.seconds + (
+                1 if last_seconds is None else frame.seconds - last_seconds
+            )
+            last_seconds = frame.seconds
+            if frame.seconds >= self._end_seconds - SLACK_SECONDS:
+                if not hasattr(self._source, "__len__"):  # a camera's stream has no end to look for
+                    return
+            elif frame.seconds >= self._start_seconds - SLACK_SECONDS:
+                yield frame
+        if last_seconds is None:
+            raise Unreadable("there are no frames")
+
+
+def _checked(item: Any, number: int) -> Frame:
+    image, seconds = (item.image, item.seconds) if isinstance(item, Frame) else (item, number)
+    if isinstance(image, str) or hasattr(image, "__fspath__"):
+        raise Unreadable(f"frame {number} is a path; `describe_many` takes several clips")
+    image = np.array(image)  # a copy, since readers reuse their buffers
+    if image.ndim != 3 or image.shape[2] != 3 or not image.size:
+        raise Unreadable(f"frame {number} has the shape {image.shape}; it must be height x width x 3 (RGB)")
+    if image.dtype != np.uint8:
+        raise Unreadable(f"frame {number} holds {image.dtype}; it must hold uint8, from 0 to 255")
+    if not (isinstance(seconds, Real) and 0 <= float(seconds) < math.inf):
+        raise Unreadable(f"frame {number} is at {seconds!r}; it must be at 0 seconds or more")
+    check_size(image.shape[1], image.shape[0])
+    return Frame(image, float(seconds))
+
+
+def _picture(frame: Frame) -> av.VideoFrame:
+    return av.VideoFrame.from_ndarray(np.ascontiguousarray(frame.image), format="rgb24")

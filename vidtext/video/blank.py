@@ -1,0 +1,30 @@
+"""Tells a frame with nothing to see from a dim or plain scene."""
+
+import numpy as np
+from PIL import Image
+
+from vidtext.evidence import Frame
+
+_SIDE = 64
+_FLAT_LEVELS = 6  # of 255: less than this between the darkest and brightest spots shows nothing
+_CYCLES = np.hypot(*np.meshgrid(np.fft.rfftfreq(_SIDE, 1 / _SIDE), np.fft.fftfreq(_SIDE, 1 / _SIDE)))
+_COARSE, _FINE = (_CYCLES > 0) & (_CYCLES < 2.5), (_CYCLES >= 4) & (_CYCLES < 9)
+
+
+def is_blank(frame: Frame) -> bool:
+    """Whether the frame is one flat colour, black included, or nothing but noise."""
+    small = np.asarray(Image.fromarray(frame.image).resize((_SIDE, _SIDE), Image.Resampling.BOX))
+    planes = np.ascontiguousarray(small.transpose(2, 0, 1), np.float32)
+    if np.ptp(planes, axis=(1, 2)).max() < _FLAT_LEVELS:
+        return True
+    return _is_noise(max(planes, key=np.var))
+
+
+def _is_noise(plane: np.ndarray) -> bool:
+    """Scenes have far more contrast at large scales than at small, or one thing that stands out."""
+    plane = (plane - plane.mean()) / (plane.std() or 1)
+    power = np.abs(np.fft.rfft2(plane)) ** 2
+    even_across_scales = power[_COARSE].mean() < 4 * np.median(power[_FINE])
+    nothing_stands_out = (plane**4).mean() < 4.5
+    no_pattern = power.max() < 0.08 * power.sum()
+    return bool(even_across_scales and nothing_stands_out and no_pattern)

@@ -1,0 +1,125 @@
+"""A stream's packets, each with the time at which it is shown, without decoding any."""
+
+import math
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from itertools import chain, islice
+from typing import cast
+
+import av
+from av.container import InputContainer
+
+from vidtext.evidence import Sampling
+
+REORDER_PACKETS = 32  # no codec shows a picture further than this from its place in the stream
+_INDEXED_FORMATS = ("mov", "matroska", "avi")
+_UNSTAMPED_FORMATS = ("avi", "asf", "h264", "hevc", "vvc")  # these store no presentation times
+
+
+@dataclass(eq=False, slots=True)
+class Coded:
+    """A picture that is not decoded yet."""
+
+    packet: av.Packet
+    seconds: float
+    end_seconds: float
+    shown: bool  # an edit list hides pictures that others need
+    wanted_by: list[Sampling] = field(default_factory=list)
+
+
+class Packets:
+    """Iterates once, in decoding order. Time starts at 0 and runs on across joins and clock resets."""
+
+    def __init__(self, stream: av.VideoStream) -> None:
+        self.stream = stream
+        self._container = cast(InputContainer, stream.container)
+        self._format = self._container.format.name.split(",")[0]
+        self.stamped = self._format not in _UNSTAMPED_FORMATS
+        self.end_seconds = 0.0  # of the packets read so far
+        self.exhausted = False
+        self.cut_short = False
+        self._unit_seconds = float(stream.time_base or 1)
+        self._frame_seconds = 1 / float(stream.guessed_rate or stream.average_rate or 25)
+        self._other_streams_end_seconds = 0.0
+        self._offset_seconds = 0.0
+        rest = self._demux()
+        head = list(islice(rest, REORDER_PACKETS))
+        self._packets: Iterator[av.Packet] = chain(head, rest)
+        first_key = next((packet for packet in head if packet.is_keyframe), None)
+        # Pictures ahead of the first keyframe lean on others that were cut away.
+        floor = (self._stamp(first_key) if first_key else None) or -math.inf
+        stamps = (self._stamp(packet) for packet in head if not packet.is_discard)
+        self._origin_seconds = max(floor, min((stamp for stamp in stamps if stamp is not None), default=0.0))
+
+    def seek(self, seconds: float) -> bool:
+        """Skip to a keyframe at or before `seconds`, where there is an index. False if it proves wrong."""
+        if self._format not in _INDEXED_FORMATS or seconds <= 0:
+            return True
+        with suppress(av.FFmpegError):
+            target = min((seconds + self._origin_seconds) / self._unit_seconds, 2.0**62)
+            self._container.seek(int(target), stream=self.stream)
+            rest = self._demux()
+            if (
+                (first := next(rest, None))
+                and first.is_keyframe
+                and (stamp := self._stamp(first)) is not None
+            ):
+                self._packets = chain([first], rest)
+                return stamp - self._origin_seconds <= seconds
+        return False
+
+    def __iter__(self) -> Iterator[Coded]:
+        may_jump = bool(self._container.format.flags & av.format.Flags.ts_discont.value)
+        least_step, longest_step = (0, 10) if may_jump else (-2, math.inf)
+        last_clock, seconds = None, -self._frame_seconds
+        for packet in self._packets:
+            if (stamp := self._stamp(packet)) is None:
+                seconds += self._frame_seconds
+            else:
+                clock = stamp if packet.dts is None else packet.dts * self._unit_seconds
+                if last_clock is not None and not least_step <= clock - last_clock <= longest_step:
+                    self._offset_seconds = self.end_seconds - (stamp - self._origin_seconds)
+                last_clock = clock
+                seconds = round(stamp - self._origin_seconds + self._offset_seconds, 6)
+            shown = seconds >= 0 and not packet.is_discard
+            until = round(seconds + ((packet.duration or 0) * self._unit_seconds or self._frame_seconds), 6)
+            if shown:
+                self.end_seconds = max(self.end_seconds, until)
+            self.cut_short = packet.is_corrupt
+            yield Coded(packet, seconds, until, shown)
+        self.exhausted = True
+
+    def missing_seconds(self) -> float:
+        """How much the header promises beyond the last packet, once all are read."""
+        promised, found = self._stated_end_seconds(), self.end_seconds + self._origin_seconds
+        if promised is None:  # the file's own length is that of its longest stream, perhaps the sound
+            promised = (self._container.duration or 0) / av.time_base
+            found = max(found, self._other_streams_end_seconds)
+        missing = promised - found
+        return missing if missing > (0 if self.cut_short else max(0.5, 3 * self._frame_seconds)) else 0.0
+
+    def _stated_end_seconds(self) -> float | None:
+        if self._format == "avi":  # FFmpeg shrinks an AVI's duration to fit the file, but not its frame count
+            return self.stream.frames * self._unit_seconds
+        if self._format == "mov":
+            return ((self.stream.start_time or 0) + (self.stream.duration or 0)) * self._unit_seconds
+        return None if self._format in ("matroska", "flv") else 0.0
+
+    def _stamp(self, packet: av.Packet) -> float | None:
+        stamp = packet.pts if self.stamped and packet.pts is not None else packet.dts
+        return None if stamp is None else stamp * self._unit_seconds
+
+    def _demux(self) -> Iterator[av.Packet]:
+        streams = [
+            self.stream,
+            *(self._container.streams.audio if self._stated_end_seconds() is None else ()),
+        ]
+        try:
+            for packet in self._container.demux(streams):
+                if packet.size and packet.stream_index == self.stream.index:
+                    yield packet
+                elif packet.pts is not None and packet.time_base:
+                    self._other_streams_end_seconds = float(packet.pts * packet.time_base)
+        except av.FFmpegError:
+            self.cut_short = True

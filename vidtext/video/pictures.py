@@ -1,0 +1,85 @@
+"""Turns a decoded picture into what a viewer sees: upright SDR RGB with square pixels."""
+
+import av
+import numpy as np
+from av.video.reformatter import ColorTrc, Interpolation, VideoReformatter
+
+from vidtext.evidence import Box
+from vidtext.video.container import check_size
+from vidtext.video.hdr import tone_map
+
+WHOLE = Box(0, 0, 1, 1)
+_HDR_TRANSFERS = (ColorTrc.SMPTE2084, ColorTrc.ARIB_STD_B67)
+_UNSPECIFIED_MATRIX = 2  # AVCOL_SPC_UNSPECIFIED
+_FILTER = Interpolation.BICUBIC  # swscale widens it when shrinking, so it does not alias
+
+
+class Converter:
+    """Makes images of one size, since swscale sets itself up again whenever the size changes."""
+
+    def __init__(self, short_side_pixels: int, pixel_aspect: float = 1.0) -> None:
+        self._short_side_pixels = short_side_pixels
+        self._pixel_aspect = pixel_aspect
+        self._scaler, self._field_blender = VideoReformatter(), VideoReformatter()
+        self._orientation: tuple[bool, int, int] | None = None
+        self._size = (0, 0)
+
+    def convert(self, picture: av.VideoFrame, crop: Box = WHOLE) -> np.ndarray:
+        """`crop` is the part to keep, of the upright picture."""
+        check_size(picture.width, picture.height)
+        self._orientation = self._orientation or _orientation(picture)
+        sideways, row_step, column_step = self._orientation
+        width, height = self._scaled_size(picture, crop, sideways)
+        image = self._rgb(picture, width, height)
+        image = (image.swapaxes(0, 1) if sideways else image)[::row_step, ::column_step]
+        height, width = image.shape[:2]
+        top, left = round(crop.top * height), round(crop.left * width)
+        rows, columns = round((crop.bottom - crop.top) * height), round((crop.right - crop.left) * width)
+        rows, columns = self._limited(rows, columns)
+        return np.ascontiguousarray(image[top : top + rows, left : left + columns])
+
+    def _limited(self, rows: int, columns: int) -> tuple[int, int]:
+        """Rounding may leave the short side a pixel too long, or nothing at all."""
+        excess = max(0, min(rows, columns) - self._short_side_pixels)
+        return max(1, rows - excess), max(1, columns - excess)
+
+    def _scaled_size(self, picture: av.VideoFrame, crop: Box, sideways: bool) -> tuple[int, int]:
+        width, height = picture.width * self._pixel_aspect, picture.height
+        shares = (crop.right - crop.left, crop.bottom - crop.top)[:: -1 if sideways else 1]
+        scale = min(1, self._short_side_pixels / min(width * shares[0], height * shares[1]))
+        size = (max(1, round(width * scale)), max(1, round(height * scale)))
+        # A stream that changes resolution keeps its shape only to within rounding.
+        if not all(abs(new - old) <= 0.01 * old for new, old in zip(size, self._size, strict=True)):
+            self._size = size
+        return self._size
+
+    def _rgb(self, picture: av.VideoFrame, width: int, height: int) -> np.ndarray:
+        # Players take untagged HD for BT.709, where swscale would take it for BT.601.
+        is_hd = max(picture.width, picture.height) >= 1280 or min(picture.width, picture.height) > 576
+        untagged = picture.colorspace == _UNSPECIFIED_MATRIX and picture.format.name.startswith(
+            ("yuv4", "nv")
+        )
+        transfer = picture.color_trc
+        if picture.interlaced_frame and height > picture.height // 2 > 0:
+            picture = self._field_blender.reformat(picture, height=picture.height // 2, threads=1)
+        image = self._scaler.reformat(
+            picture,
+            width,
+            height,
+            "rgb48le" if transfer in _HDR_TRANSFERS else "rgb24",
+            src_colorspace="ITU709" if untagged and is_hd else None,
+            interpolation=_FILTER,
+            threads=1,
+        ).to_ndarray()
+        return tone_map(image, hlg=transfer == ColorTrc.ARIB_STD_B67) if transfer in _HDR_TRANSFERS else image
+
+
+def _orientation(picture: av.VideoFrame) -> tuple[bool, int, int]:
+    """Whether to swap the axes, then the steps along rows and columns: any quarter turn or mirror."""
+    matrix = picture.side_data.get("DISPLAYMATRIX")
+    if matrix is None:
+        return False, 1, 1
+    a, b, _, c, d = np.frombuffer(bytes(matrix), np.int32)[:5].tolist()
+    sideways = abs(b) > abs(a)
+    down, across = (b, c) if sideways else (d, a)
+    return sideways, -1 if down < 0 else 1, -1 if across < 0 else 1

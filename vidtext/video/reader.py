@@ -1,0 +1,102 @@
+"""The one way to get frames, from a file or from arrays."""
+
+import math
+import os
+from collections.abc import Generator, Iterable, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
+from typing import Self
+
+import av
+import numpy as np
+
+from vidtext.errors import InputError, VideoError
+from vidtext.evidence import Frame, Sampling
+from vidtext.video.arrays import ArrayReader
+from vidtext.video.container import Unreadable
+from vidtext.video.file import FileReader
+
+Source = str | os.PathLike[str] | np.ndarray | Iterable[np.ndarray] | Iterable[Frame]
+
+
+class Video:
+    """A clip, or its part from `start_seconds` up to `end_seconds`. Times count from the whole video's start.
+
+    A file is opened when it is first read. Whatever is wrong with it is a VideoError, "PATH: cause".
+    """
+
+    def __init__(
+        self,
+        source: Source,
+        *,
+        start_seconds: float | None = None,
+        end_seconds: float | None = None,
+        threads: int | None = None,
+    ) -> None:
+        start, end = start_seconds or 0.0, math.inf if end_seconds is None else end_seconds
+        if not 0 <= start < math.inf:
+            raise InputError(f"the start is {start:g} s; it must be 0 or more")
+        if not end > start:
+            raise InputError(f"the end is {end:g} s; it must be after the start, {start:g} s")
+        self._start_limit_seconds, self._end_limit_seconds = start, end
+        self._passes = ExitStack()
+        self.end_seconds = start  # where the frames read so far end
+        self._reader: FileReader | ArrayReader
+        if isinstance(source, str | os.PathLike):
+            self._name = os.fspath(source)
+            self._reader = FileReader(self._name, start, end, threads or usable_cores())
+        else:
+            self._name = "the frames given"
+            with self._named_errors():
+                self._reader = ArrayReader(source, start, end)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._passes.close()
+
+    @property
+    def duration_seconds(self) -> float:
+        """The whole video's, by its timestamps."""
+        with self._named_errors():
+            return self._reader.duration_seconds
+
+    @property
+    def warnings(self) -> list[str]:
+        """The damage met so far, and how much decoded."""
+        return self._reader.warnings
+
+    def frames(self, samplings: Sequence[Sampling]) -> Iterator[tuple[Sampling, Frame]]:
+        """One pass in time order that serves every sampling. Equal samplings are served once."""
+        return self._passes.enter_context(closing(self._frames(list(dict.fromkeys(samplings)))))
+
+    def _frames(self, samplings: list[Sampling]) -> Generator[tuple[Sampling, Frame], None, None]:
+        start, served = self._start_limit_seconds, False
+        with self._named_errors():
+            for sampling, frame in self._reader.frames(samplings):
+                self.end_seconds, served = frame.seconds, True
+                yield sampling, frame
+            if not served:
+                raise Unreadable(
+                    f"it has no frame from {start:g} s on: it is {self.duration_seconds:.1f} s long"
+                )
+            self.end_seconds = max(self.end_seconds, min(self._end_limit_seconds, self.duration_seconds))
+
+    @contextmanager
+    def _named_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except Unreadable as error:
+            raise VideoError(f"{self._name}: {error}") from error
+        except av.FFmpegError as error:
+            raise VideoError(f"{self._name}: it cannot be decoded ({error.strerror})") from error
+
+
+def read_frames(source: Source, sampling: Sampling = Sampling()) -> Iterator[Frame]:  # noqa: B008 (frozen)
+    with Video(source) as video:
+        for _, frame in video.frames([sampling]):
+            yield frame
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
