@@ -4,7 +4,7 @@ import json
 import os
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from vidtext.description import SCHEMA
 from vidtext.errors import InputError
@@ -14,9 +14,15 @@ Record = dict[str, Any]
 _OPENING = b'{"schema": '
 
 
+class Line(NamedTuple):
+    number: int
+    offset_bytes: int
+    text: bytes
+
+
 def read_records(path: str | os.PathLike[str]) -> Iterator[Record]:
     """Each record in turn. A last line that a crash left unfinished is passed over."""
-    return (record for record in scan_records(Path(path)) if record is not None)
+    return (parse_record(path, line) for line in record_lines(path))
 
 
 def clips_folder(path: str | os.PathLike[str], record: Record) -> Path:
@@ -26,45 +32,60 @@ def clips_folder(path: str | os.PathLike[str], record: Record) -> Path:
     return Path(os.path.normpath(Path(path).resolve().parent / record["annotation"]["folder"]))
 
 
-def scan_records(path: Path) -> Iterator[Record | None]:
-    """Like `read_records`, but ends with None if the last line is unfinished."""
+def record_lines(path: str | os.PathLike[str]) -> Iterator[Line]:
+    """The finished lines, unparsed. Only the first is checked, which tells whose file this is."""
+    path = Path(path)
     if not path.is_file():
         raise InputError(f"{path}: {'not a regular file' if path.exists() else 'no such file'}")
-    torn_number, ours = None, False
+    previous, ours, offset_bytes = None, False, 0
     with path.open("rb") as file:
-        for number, line in enumerate(file, 1):
-            if not (line := line.removeprefix(b"\xef\xbb\xbf").strip()):
-                continue
-            if torn_number:
-                raise InputError(f"{path}: line {torn_number} is damaged; mend or delete that line")
-            try:
-                record = json.loads(line.decode())
-            except (ValueError, RecursionError):
-                start = line.rstrip(b"\0")[: len(_OPENING)]  # a power cut can leave zeros
-                if not (ours or (start and _OPENING.startswith(start))):
-                    raise _foreign(path, number) from None
-                torn_number = number
-                continue
-            ours = True
-            yield _checked(record, path, number)
-    if torn_number:
-        yield None
+        for number, raw in enumerate(file, 1):
+            if text := unpadded(raw):
+                if previous:
+                    ours = ours or bool(parse_record(path, previous))
+                    yield previous
+                previous = Line(number, offset_bytes, text)
+            offset_bytes += len(raw)
+    if previous and not _is_torn(previous.text, ours):
+        parse_record(path, previous)
+        yield previous
 
 
-def _checked(record: Any, path: Path, number: int) -> Record:
-    if not (isinstance(record, dict) and isinstance(record.get("schema"), int)):
-        raise _foreign(path, number)
-    if record["schema"] > SCHEMA:
+def unpadded(raw: bytes) -> bytes:
+    return raw.removeprefix(b"\xef\xbb\xbf").strip()
+
+
+def parse_record(path: str | os.PathLike[str], line: Line) -> Record:
+    try:
+        record = json.loads(line.text.decode())
+    except (ValueError, RecursionError):
+        if line.text.startswith(_OPENING):
+            raise InputError(f"{path}: line {line.number} is damaged; mend or delete that line") from None
+        record = None
+    if isinstance(record, dict) and isinstance(schema := record.get("schema"), int) and schema > SCHEMA:
         raise InputError(
-            f"{path}: line {number} has schema {record['schema']}, and this vidtext reads up to {SCHEMA}; "
-            "upgrade vidtext"
+            f"{path}: line {line.number} has schema {schema}, from a newer vidtext; upgrade to read it"
         )
-    annotation = record.get("annotation", {"folder": ""})
-    has_folder = isinstance(annotation, dict) and isinstance(annotation.get("folder"), str)
-    if not (isinstance(record.get("path"), str) and record.keys() >= {"sentence", "error"} and has_folder):
-        raise _foreign(path, number)
+    if not _is_record(record):
+        raise InputError(f"{path}: this is not vidtext's output (line {line.number} is not a clip's record)")
     return record
 
 
-def _foreign(path: Path, number: int) -> InputError:
-    return InputError(f"{path}: this is not vidtext's output (line {number} is not a clip's record)")
+def _is_record(record: Any) -> bool:
+    if not (isinstance(record, dict) and record.keys() >= {"schema", "path", "sentence", "error"}):
+        return False
+    annotation = record.get("annotation", {"folder": ""})
+    has_folder = isinstance(annotation, dict) and isinstance(annotation.get("folder"), str)
+    return has_folder and isinstance(record["path"], str)
+
+
+def _is_torn(text: bytes, follows_records: bool) -> bool:
+    """Whether a last line is the start of a record, or the zeros that a power cut can leave."""
+    try:
+        json.loads(text.decode())
+    except (ValueError, RecursionError):
+        start = text.rstrip(b"\0")
+        if follows_records:
+            return start[:1] in (b"{", b"")
+        return bool(start) and _OPENING.startswith(start[: len(_OPENING)])
+    return False
