@@ -30,10 +30,17 @@ def load_openvino() -> Any:
     return openvino
 
 
-def prepared(model: str, recipe: str, build: Callable[[Path, Path], None]) -> Path:
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def prepared(
+    model: str, recipe: str, build: Callable[[Path, Path], None], *, copy: Path | None = None
+) -> Path:
     """The cache folder that `build(source_folder, new_folder)` fills from a hub model or a model folder.
 
     `recipe` names what `build` makes; change it when `build` changes, and the model is exported again.
+    `copy` is a folder with the hub model's files, which saves the download.
     """
     name = model
     if Path(model).is_dir():
@@ -46,7 +53,7 @@ def prepared(model: str, recipe: str, build: Callable[[Path, Path], None]) -> Pa
         folder.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(f"{folder}.lock"):
             if not folder.is_dir():  # another process may have made it while this one waited
-                source = fetch(model)
+                source = copy or fetch(model)
                 log.warning("preparing %s for this computer; this happens once", model)
                 with atomically(folder) as scratch, warnings.catch_warnings(action="ignore"):
                     scratch.mkdir()
@@ -55,14 +62,19 @@ def prepared(model: str, recipe: str, build: Callable[[Path, Path], None]) -> Pa
 
 
 def fetch(model: str) -> Path:
-    """The folder of a model, downloaded from the Hugging Face hub unless `model` is a folder."""
+    """A model's folder, downloaded from the Hugging Face hub (NAME or NAME@COMMIT) unless it is a folder."""
     if Path(model).is_dir():
         return Path(model)
     os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
     from huggingface_hub import snapshot_download
 
+    name, _, revision = model.partition("@")
     try:
-        return Path(snapshot_download(model, allow_patterns=["*.json", "*.model", "*.safetensors"]))
+        return Path(
+            snapshot_download(
+                name, revision=revision or None, allow_patterns=["*.json", "*.model", "*.safetensors"]
+            )
+        )
     except Exception as error:  # the hub passes on whatever its HTTP client raises
         raise ModelError(
             f"cannot fetch the model {model} ({type(error).__name__}). Run `vidtext download` once with a "
@@ -75,10 +87,12 @@ def convert(module: Any, example: Any, shape: list[int]) -> Any:
     return load_openvino().convert_model(module.eval(), example_input=example, input=[shape])
 
 
-def compile_model(path: Path, *, threads: int | None = None, precision: str | None = None) -> Any:
+def compile_model(
+    path: Path, *, threads: int | None = None, precision: str | None = None, **properties: Any
+) -> Any:
     """Load a saved OpenVINO model. `precision` is "f32", or None for the fastest that the CPU has."""
     # Pinned threads of several processes would all land on the first cores.
-    config: dict[str, Any] = {"PERFORMANCE_HINT": "LATENCY", "ENABLE_CPU_PINNING": False}
+    config: dict[str, Any] = {"PERFORMANCE_HINT": "LATENCY", "ENABLE_CPU_PINNING": False, **properties}
     if threads:
         config["INFERENCE_NUM_THREADS"] = threads
     if precision:

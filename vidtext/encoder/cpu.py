@@ -1,0 +1,52 @@
+"""Runs a tower on the CPU, through OpenVINO."""
+
+import queue
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from vidtext.encoder import model
+from vidtext.runtime import compile_model, prepared
+
+
+def exported(copy: Path | None = None) -> Path:
+    """The folder of the exported towers, made on first use."""
+
+    def export(source: Path, folder: Path) -> None:
+        from vidtext.encoder import towers
+
+        towers.export(source, folder)
+
+    return prepared(model.PINNED, "int8", export, copy=copy)
+
+
+class CpuTower:
+    """Each core takes whole inputs. That beats sharing one, and the answer is the same on any number of cores."""
+
+    def __init__(self, name: str, threads: int) -> None:
+        # Activations are quantised as they come, in groups. Fixed scales are a fifth faster, but SigLIP's few
+        # huge activations then cost it a cosine of 0.94 to the full model, against 0.999.
+        self._compiled = compile_model(
+            exported() / f"{name}.xml",
+            threads=threads,
+            precision="f32",
+            NUM_STREAMS=threads,
+            DYNAMIC_QUANTIZATION_GROUP_SIZE="128",
+        )
+        self._pool = ThreadPoolExecutor(threads)
+        self._idle_requests: queue.SimpleQueue[Any] = queue.SimpleQueue()
+        for _ in range(threads):
+            self._idle_requests.put(self._compiled.create_infer_request())
+
+    def __call__(self, inputs: Sequence[np.ndarray]) -> np.ndarray:
+        return np.array(list(self._pool.map(self._infer, inputs)))
+
+    def _infer(self, one: np.ndarray) -> np.ndarray:
+        request = self._idle_requests.get()
+        try:
+            return request.infer(one[None])[0][0]
+        finally:
+            self._idle_requests.put(request)
