@@ -10,9 +10,9 @@ import av
 import numpy as np
 
 from vidtext.evidence import Frame, Sampling
-from vidtext.video.bars import PROBE_SIDE_PIXELS, content_box, may_have_bars
+from vidtext.video.bars import PROBE_SIDE_PIXELS, content_box
 from vidtext.video.container import Unreadable, check_size
-from vidtext.video.pictures import WHOLE, Converter
+from vidtext.video.pictures import Converter
 from vidtext.video.selection import SLACK_SECONDS, Ticks
 
 _BAR_PROBES = 4
@@ -37,20 +37,15 @@ class ArrayReader:
 
     def frames(self, samplings: Sequence[Sampling]) -> Iterator[tuple[Sampling, Frame]]:
         rest = self._in_range()
-        if not (head := list(islice(rest, 1))):
-            return
-        probe, crop = Converter(PROBE_SIDE_PIXELS), WHOLE
-        if may_have_bars(probe.convert(_picture(head[0]))):
-            head += islice(rest, _BAR_PROBES - 1)  # a stream cannot be read twice
-            crop = content_box([probe.convert(_picture(frame)) for frame in head])
-        served = [(s, Ticks(s, self._start_seconds), Converter(s.short_side_pixels)) for s in samplings]
+        head = list(islice(rest, _BAR_PROBES))  # a stream cannot be read twice
+        probe = Converter(PROBE_SIDE_PIXELS)
+        crop = content_box(probe.convert(_picture(frame)) for frame in head)
+        served = [(s, Ticks(s, self._start_seconds), Converter(s.short_side_pixels, crop)) for s in samplings]
         for frame in chain(head, rest):
-            if crop != WHOLE and not may_have_bars(probe.convert(_picture(frame))):
-                crop = WHOLE
             for sampling, ticks, converter in served:
                 if ticks.is_due(frame.seconds):
                     ticks.serve(frame.seconds)
-                    yield sampling, Frame(converter.convert(_picture(frame), crop), frame.seconds)
+                    yield sampling, Frame(converter.convert(_picture(frame)), frame.seconds)
 
     def _in_range(self) -> Iterator[Frame]:
         last_seconds = None
@@ -77,7 +72,10 @@ def _checked(item: Any, number: int) -> Frame:
     image, seconds = (item.image, item.seconds) if isinstance(item, Frame) else (item, number)
     if isinstance(image, str) or hasattr(image, "__fspath__"):
         raise Unreadable(f"frame {number} is a path; `describe_many` takes several clips")
-    image = np.array(image)  # a copy, since readers reuse their buffers
+    try:
+        image = np.asarray(image).copy()  # readers reuse their buffers
+    except (TypeError, ValueError) as error:
+        raise Unreadable(f"frame {number} is not an array: {error}") from error
     if image.ndim != 3 or image.shape[2] != 3 or not image.size:
         raise Unreadable(f"frame {number} has the shape {image.shape}; it must be height x width x 3 (RGB)")
     if image.dtype != np.uint8:

@@ -24,7 +24,7 @@ def _is_noise(plane: np.ndarray) -> bool:
     """Scenes have far more contrast at large scales than at small, or one thing that stands out."""
     plane = (plane - plane.mean()) / (plane.std() or 1)
     power = np.abs(np.fft.rfft2(plane)) ** 2
-    even_across_scales = power[_COARSE].mean() < 4 * np.median(power[_FINE])
+    even_across_scales = power[_COARSE].mean() < 5 * np.median(power[_FINE])
     nothing_stands_out = (plane**4).mean() < 4.5
     no_pattern = power.max() < 0.08 * power.sum()
     return bool(even_across_scales and nothing_stands_out and no_pattern)

@@ -86,7 +86,7 @@ def _open_container(path: str) -> Iterator[InputContainer]:
             container = av.open(
                 "fd:",
                 container_options=only_this_file,
-                options={"max_pixels": str(MAX_PIXELS)},
+                options={"max_pixels": str(MAX_PIXELS), "skip_frame": "all"},  # probing need not decode
                 metadata_errors="replace",
             )
         except (av.FFmpegError, OSError) as error:

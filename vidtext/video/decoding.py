@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import av
+from av.video.frame import PictureType
 
 from vidtext.evidence import Sampling
 from vidtext.video.container import MAX_PIXELS, check_size
-from vidtext.video.packets import Coded, Packets
+from vidtext.video.packets import REORDER_PACKETS, Coded, Packets
 
 _MAX_HELD_BYTES = 64 << 20
 _THREADS_PAY_FROM_PIXELS = 400_000
@@ -20,6 +21,7 @@ _MAX_PIXELS_IN_FLIGHT = 40_000_000  # each decoding thread holds a frame of its 
 class Decoded(NamedTuple):
     picture: av.VideoFrame
     seconds: float
+    pixel_aspect: float
     wanted_by: list[Sampling]
 
 
@@ -33,7 +35,13 @@ class Tally:
 
     given: int = 0
     whole: int = 0
+    faults: int = 0
     from_seconds: float = math.inf
+
+    @property
+    def shows_damage(self) -> bool:
+        """A sound stream can give one frame for two packets, as when each holds a field."""
+        return self.faults > 0 or self.given > 2 * self.whole + REORDER_PACKETS
 
 
 class Decoder:
@@ -49,37 +57,34 @@ class Decoder:
         context.thread_count = 1 if single else max(1, min(threads, 8, _MAX_PIXELS_IN_FLIGHT // pixels))
         context.thread_type = "AUTO"
         context.options = {"max_pixels": str(MAX_PIXELS)}
+        if context.name == "h264":  # else it learns how far pictures are reordered by dropping some
+            context.options["strict"] = "strict"
+        self._stated_aspect = packets.stream.sample_aspect_ratio
         context.open()
+        self._packets = packets
         self._tally = tally
-        self._stamped = packets.stamped
         self._inside: list[tuple[float, int, Coded]] = []  # a heap of what went in and has not come out
         self._fed = 0
+        self._false_stamps = False
         self._owed: list[Sampling] = []  # their picture was lost, so they get the next
+        self._size, self._aspect = (0, 0), 1.0
 
     def decode(self, pictures: Iterable[Coded]) -> Iterator[Decoded]:
         """The wanted pictures in time order. Packets are held back until one of them is wanted."""
-        held: list[Coded] = []  # since the last keyframe, and not fed yet
-        earlier: list[Coded] = []  # likewise, of the group before it
-        key_seconds, held_bytes, gap = -math.inf, 0, False
-        for picture in pictures:
-            if picture.packet.is_keyframe:
-                gap |= bool(earlier)
-                earlier, held, key_seconds, held_bytes = held, [], picture.seconds, 0
-            held.append(picture)
-            held_bytes += picture.packet.size
-            if not (picture.wanted_by or held_bytes > _MAX_HELD_BYTES or (self._tally and self._fed)):
-                continue
-            # In an open group, pictures shown before the keyframe lean on the group before.
-            if picture.seconds < key_seconds:
-                held = earlier + held
-            else:
-                gap |= bool(earlier)
-            if gap:
-                yield from self._drain()
-                held = [later for later in held if later.seconds >= held[0].seconds]
-            for due in held:
-                yield from self._feed(due)
-            earlier, held, held_bytes, gap = [], [], 0, False
+        held: list[Coded] = []
+        held_bytes, gap = 0, True  # a gap lies between what was fed and what is held
+        for first, *leading in _with_leading_pictures(pictures):
+            if first.packet.is_keyframe and (held or gap) and not any(p.wanted_by for p in leading):
+                held, held_bytes, gap, leading = [], 0, True, []
+            held += [first, *leading]
+            held_bytes += first.packet.size
+            wanted = first.wanted_by or any(picture.wanted_by for picture in leading)
+            if wanted or held_bytes > _MAX_HELD_BYTES or (self._tally and self._fed):
+                if gap:
+                    yield from self._drain()
+                for picture in held:
+                    yield from self._feed(picture)
+                held, held_bytes, gap = [], 0, False
         yield from self._drain()
 
     def _feed(self, picture: Coded) -> Iterator[Decoded]:
@@ -90,7 +95,7 @@ class Decoder:
             if self._tally:
                 self._tally.given += 1
                 self._tally.from_seconds = min(self._tally.from_seconds, picture.seconds)
-        skip = self._stamped and not self._tally and not picture.wanted_by
+        skip = self._packets.reordered and not self._tally and not picture.wanted_by
         self._context.skip_frame = "NONREF" if skip else "DEFAULT"
         yield from self._receive(picture.packet)
 
@@ -108,30 +113,58 @@ class Decoder:
             check_size(self._context.width, self._context.height)
             if not self._tally:
                 raise Damaged from error
+            self._tally.faults += 1
             return
         for frame in frames:
             if not (picture := self._identify(frame)):
                 continue
             if self._tally:
                 self._tally.whole += not frame.is_corrupt
+                self._tally.faults += frame.is_corrupt
             elif frame.is_corrupt:
                 raise Damaged
             if wanted_by := list(dict.fromkeys(self._owed + picture.wanted_by)):
                 self._owed = []
-                yield Decoded(frame, picture.seconds, wanted_by)
+                yield Decoded(frame, picture.seconds, self._pixel_aspect(frame), wanted_by)
 
     def _identify(self, frame: av.VideoFrame) -> Coded | None:
         """Frames come out in time order, so whatever is earlier and still inside will never come."""
-        if self._stamped and all(number != frame.pts for _, number, _ in self._inside):
+        # AVI files and careless remuxes stamp B-frames in stored order. Then only the order can be trusted.
+        self._false_stamps |= frame.pict_type == PictureType.B and not self._packets.reordered
+        if not self._false_stamps and all(number != frame.pts for _, number, _ in self._inside):
             return None
         while self._inside:
             _, number, picture = heapq.heappop(self._inside)
-            if number == frame.pts or not self._stamped:
+            if number == frame.pts or self._false_stamps:
                 return picture
             self._lose(picture)
         return None
+
+    def _pixel_aspect(self, frame: av.VideoFrame) -> float:
+        """The container's word stands for the first frames; a new size comes with its own pixel shape."""
+        if self._size != (frame.width, frame.height):
+            aspect = float(self._stated_aspect or self._context.sample_aspect_ratio or 1)
+            self._size, self._stated_aspect = (frame.width, frame.height), None
+            self._aspect = aspect if 0.1 <= aspect <= 10 else 1.0
+        return self._aspect
 
     def _lose(self, picture: Coded) -> None:
         if picture.wanted_by and not self._tally:
             raise Damaged
         self._owed = list(dict.fromkeys(self._owed + picture.wanted_by))
+
+
+def _with_leading_pictures(pictures: Iterable[Coded]) -> Iterator[list[Coded]]:
+    """Each picture alone, but a keyframe with those stored after it and shown before it.
+
+    Those lean on the group before the keyframe as well.
+    """
+    unit: list[Coded] = []
+    for picture in pictures:
+        leads = unit and unit[0].packet.is_keyframe and picture.seconds < unit[0].seconds
+        if unit and not (leads and len(unit) <= REORDER_PACKETS):
+            yield unit
+            unit = []
+        unit.append(picture)
+    if unit:
+        yield unit

@@ -4,12 +4,14 @@ import math
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 
-from vidtext.evidence import Box, Frame, Sampling
-from vidtext.video.bars import PROBE_SIDE_PIXELS, content_box, may_have_bars
+import numpy as np
+
+from vidtext.evidence import Frame, Sampling
+from vidtext.video.bars import PROBE_SIDE_PIXELS, content_box
 from vidtext.video.container import Unreadable, open_stream
 from vidtext.video.decoding import Damaged, Decoded, Decoder, Tally
 from vidtext.video.packets import Coded, Packets
-from vidtext.video.pictures import WHOLE, Converter
+from vidtext.video.pictures import Converter
 from vidtext.video.selection import mark_wanted
 
 _BAR_PROBES = 4
@@ -20,7 +22,6 @@ class FileReader:
         self._path = path
         self._range = (start_seconds, end_seconds)
         self._threads = threads
-        self._pixel_aspect = 1.0
         self._duration_seconds: float | None = None
         self._cut_warning: str | None = None
         self._tally = Tally()
@@ -37,7 +38,7 @@ class FileReader:
     @property
     def warnings(self) -> list[str]:
         warnings, tally = [self._cut_warning] if self._cut_warning else [], self._tally
-        if tally.whole < tally.given:
+        if tally.shows_damage:
             since = f" from {tally.from_seconds:.1f} s on" if tally.from_seconds >= 0.05 else ""
             share = math.floor(100 * tally.whole / tally.given)
             frames = f"{tally.whole} of {tally.given} frames{since} ({share}%)"
@@ -45,31 +46,27 @@ class FileReader:
         return warnings
 
     def frames(self, samplings: Sequence[Sampling]) -> Iterator[tuple[Sampling, Frame]]:
-        converters: dict[int, Converter] = {}
-        crop = None
+        converters: dict[Sampling, Converter] = {}
         self._tally = Tally()
         with closing(self._decode(samplings, self._tally)) as pictures:
             for decoded in pictures:
-                crop = crop or self._find_content(decoded)
+                if not converters:
+                    crop = content_box(self._bar_probes(decoded))
+                    converters = {s: Converter(s.short_side_pixels, crop) for s in samplings}
                 for sampling in sorted(decoded.wanted_by, key=samplings.index):
-                    side = sampling.short_side_pixels
-                    if side not in converters:
-                        converters[side] = Converter(side, self._pixel_aspect)
-                    image = converters[side].convert(decoded.picture, crop)
+                    image = converters[sampling].convert(decoded.picture, decoded.pixel_aspect)
                     yield sampling, Frame(image, max(decoded.seconds, self._range[0]))
-        if crop is None and self._range[0] < max(self.duration_seconds, 1e-6):
+        if not converters and self._range[0] < max(self.duration_seconds, 1e-6):
             raise Unreadable("none of its frames can be decoded")
 
-    def _find_content(self, first: Decoded) -> Box:
-        """If the first picture has black edges, look ahead at a few more, so that one crop fits them all."""
-        converter = Converter(PROBE_SIDE_PIXELS, self._pixel_aspect)
-        image = converter.convert(first.picture)
-        if not may_have_bars(image):
-            return WHOLE
+    def _bar_probes(self, first: Decoded) -> Iterator[np.ndarray]:
+        """The first picture and then, if that leaves room for bars, a few from further on."""
+        converter = Converter(PROBE_SIDE_PIXELS)
+        yield converter.convert(first.picture, first.pixel_aspect)
         span_seconds = max(min(self._range[1], self.duration_seconds) - self._range[0], 0.1)
         probes = Sampling(_BAR_PROBES / span_seconds, PROBE_SIDE_PIXELS, tolerance_seconds=span_seconds)
-        later = self._decode([probes], Tally(), after_seconds=first.seconds)
-        return content_box([image, *(converter.convert(decoded.picture) for decoded in later)])
+        for later in self._decode([probes], Tally(), after_seconds=first.seconds):
+            yield converter.convert(later.picture, later.pixel_aspect)
 
     def _decode(
         self, samplings: Sequence[Sampling], tally: Tally, after_seconds: float = -math.inf
@@ -85,8 +82,6 @@ class FileReader:
 
         for way in (None, tally):
             with suppress(Damaged), self._packets(self._range[0]) as packets:
-                aspect = float(packets.stream.sample_aspect_ratio or 1)
-                self._pixel_aspect = aspect if 0.2 <= aspect <= 5 else 1.0
                 for decoded in Decoder(packets, self._threads, way).decode(still_wanted(packets)):
                     after_seconds = decoded.seconds
                     yield decoded

@@ -31,11 +31,13 @@ class Coded:
 class Packets:
     """Iterates once, in decoding order. Time starts at 0 and runs on across joins and clock resets."""
 
+    read_in_process = 0  # a watchdog's sign that work goes on
+
     def __init__(self, stream: av.VideoStream) -> None:
         self.stream = stream
         self._container = cast(InputContainer, stream.container)
         self._format = self._container.format.name.split(",")[0]
-        self.stamped = self._format not in _UNSTAMPED_FORMATS
+        self.reordered = False  # whether the timestamps have shown pictures to be stored out of order
         self.end_seconds = 0.0  # of the packets read so far
         self.exhausted = False
         self.cut_short = False
@@ -46,11 +48,10 @@ class Packets:
         rest = self._demux()
         head = list(islice(rest, REORDER_PACKETS))
         self._packets: Iterator[av.Packet] = chain(head, rest)
-        first_key = next((packet for packet in head if packet.is_keyframe), None)
+        stamps = [stamp for p in head if not p.is_discard and (stamp := self._stamp(p)) is not None]
+        keys = [stamp for p in head if p.is_keyframe and (stamp := self._stamp(p)) is not None]
         # Pictures ahead of the first keyframe lean on others that were cut away.
-        floor = (self._stamp(first_key) if first_key else None) or -math.inf
-        stamps = (self._stamp(packet) for packet in head if not packet.is_discard)
-        self._origin_seconds = max(floor, min((stamp for stamp in stamps if stamp is not None), default=0.0))
+        self._origin_seconds = max([min(stamps, default=0.0), *keys[:1]])
 
     def seek(self, seconds: float) -> bool:
         """Skip to a keyframe at or before `seconds`, where there is an index. False if it proves wrong."""
@@ -71,22 +72,26 @@ class Packets:
 
     def __iter__(self) -> Iterator[Coded]:
         may_jump = bool(self._container.format.flags & av.format.Flags.ts_discont.value)
-        least_step, longest_step = (0, 10) if may_jump else (-2, math.inf)
-        last_clock, seconds = None, -self._frame_seconds
+        last_clock, seconds, latest_seconds = None, -self._frame_seconds, -math.inf
         for packet in self._packets:
             if (stamp := self._stamp(packet)) is None:
                 seconds += self._frame_seconds
             else:
                 clock = stamp if packet.dts is None else packet.dts * self._unit_seconds
-                if last_clock is not None and not least_step <= clock - last_clock <= longest_step:
-                    self._offset_seconds = self.end_seconds - (stamp - self._origin_seconds)
-                last_clock = clock
-                seconds = round(stamp - self._origin_seconds + self._offset_seconds, 6)
+                leaps = may_jump and last_clock is not None and not -1 < clock - last_clock < 10
+                seconds, last_clock = round(stamp - self._origin_seconds + self._offset_seconds, 6), clock
+                if leaps or (packet.is_keyframe and seconds < latest_seconds and not packet.is_discard):
+                    self._offset_seconds += self.end_seconds - seconds
+                    seconds = self.end_seconds
+            self.reordered |= seconds < latest_seconds
+            if not packet.is_discard:
+                latest_seconds = max(latest_seconds, seconds)
             shown = seconds >= 0 and not packet.is_discard
             until = round(seconds + ((packet.duration or 0) * self._unit_seconds or self._frame_seconds), 6)
             if shown:
                 self.end_seconds = max(self.end_seconds, until)
             self.cut_short = packet.is_corrupt
+            Packets.read_in_process += 1
             yield Coded(packet, seconds, until, shown)
         self.exhausted = True
 
@@ -107,7 +112,7 @@ class Packets:
         return None if self._format in ("matroska", "flv") else 0.0
 
     def _stamp(self, packet: av.Packet) -> float | None:
-        stamp = packet.pts if self.stamped and packet.pts is not None else packet.dts
+        stamp = packet.dts if self._format in _UNSTAMPED_FORMATS or packet.pts is None else packet.pts
         return None if stamp is None else stamp * self._unit_seconds
 
     def _demux(self) -> Iterator[av.Packet]:

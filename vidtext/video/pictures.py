@@ -5,10 +5,10 @@ import numpy as np
 from av.video.reformatter import ColorTrc, Interpolation, VideoReformatter
 
 from vidtext.evidence import Box
+from vidtext.video.bars import WHOLE, bars_are_lit
 from vidtext.video.container import check_size
 from vidtext.video.hdr import tone_map
 
-WHOLE = Box(0, 0, 1, 1)
 _HDR_TRANSFERS = (ColorTrc.SMPTE2084, ColorTrc.ARIB_STD_B67)
 _UNSPECIFIED_MATRIX = 2  # AVCOL_SPC_UNSPECIFIED
 _FILTER = Interpolation.BICUBIC  # swscale widens it when shrinking, so it does not alias
@@ -17,21 +17,22 @@ _FILTER = Interpolation.BICUBIC  # swscale widens it when shrinking, so it does 
 class Converter:
     """Makes images of one size, since swscale sets itself up again whenever the size changes."""
 
-    def __init__(self, short_side_pixels: int, pixel_aspect: float = 1.0) -> None:
+    def __init__(self, short_side_pixels: int, crop: Box = WHOLE) -> None:
         self._short_side_pixels = short_side_pixels
-        self._pixel_aspect = pixel_aspect
+        self._crop = crop  # the part to keep, of the upright picture
         self._scaler, self._field_blender = VideoReformatter(), VideoReformatter()
         self._orientation: tuple[bool, int, int] | None = None
         self._size = (0, 0)
 
-    def convert(self, picture: av.VideoFrame, crop: Box = WHOLE) -> np.ndarray:
-        """`crop` is the part to keep, of the upright picture."""
+    def convert(self, picture: av.VideoFrame, pixel_aspect: float = 1.0) -> np.ndarray:
         check_size(picture.width, picture.height)
         self._orientation = self._orientation or _orientation(picture)
         sideways, row_step, column_step = self._orientation
-        width, height = self._scaled_size(picture, crop, sideways)
-        image = self._rgb(picture, width, height)
+        image = self._rgb(picture, *self._scaled_size(picture.width * pixel_aspect, picture.height, sideways))
         image = (image.swapaxes(0, 1) if sideways else image)[::row_step, ::column_step]
+        if bars_are_lit(image, crop := self._crop):  # they were not constant after all
+            self._crop = WHOLE
+            return self.convert(picture, pixel_aspect)
         height, width = image.shape[:2]
         top, left = round(crop.top * height), round(crop.left * width)
         rows, columns = round((crop.bottom - crop.top) * height), round((crop.right - crop.left) * width)
@@ -43,8 +44,8 @@ class Converter:
         excess = max(0, min(rows, columns) - self._short_side_pixels)
         return max(1, rows - excess), max(1, columns - excess)
 
-    def _scaled_size(self, picture: av.VideoFrame, crop: Box, sideways: bool) -> tuple[int, int]:
-        width, height = picture.width * self._pixel_aspect, picture.height
+    def _scaled_size(self, width: float, height: float, sideways: bool) -> tuple[int, int]:
+        crop = self._crop
         shares = (crop.right - crop.left, crop.bottom - crop.top)[:: -1 if sideways else 1]
         scale = min(1, self._short_side_pixels / min(width * shares[0], height * shares[1]))
         size = (max(1, round(width * scale)), max(1, round(height * scale)))

@@ -32,11 +32,7 @@ class Video:
         end_seconds: float | None = None,
         threads: int | None = None,
     ) -> None:
-        start, end = start_seconds or 0.0, math.inf if end_seconds is None else end_seconds
-        if not 0 <= start < math.inf:
-            raise InputError(f"the start is {start:g} s; it must be 0 or more")
-        if not end > start:
-            raise InputError(f"the end is {end:g} s; it must be after the start, {start:g} s")
+        start, end = check_range(start_seconds, end_seconds)
         self._start_limit_seconds, self._end_limit_seconds = start, end
         self._passes = ExitStack()
         self.end_seconds = start  # where the frames read so far end
@@ -96,6 +92,15 @@ def read_frames(source: Source, sampling: Sampling = Sampling()) -> Iterator[Fra
     with Video(source) as video:
         for _, frame in video.frames([sampling]):
             yield frame
+
+
+def check_range(start_seconds: float | None, end_seconds: float | None) -> tuple[float, float]:
+    start, end = start_seconds or 0.0, math.inf if end_seconds is None else end_seconds
+    if not 0 <= start < math.inf:
+        raise InputError(f"the start is {start:g} s; it must be 0 or more")
+    if not end > start:
+        raise InputError(f"the end is {end:g} s; it must be after the start, {start:g} s")
+    return start, end
 
 
 def usable_cores() -> int:

@@ -29,7 +29,7 @@ class Ticks:
 
 
 class _Chooser:
-    """Is offered pictures in time order. A tick gets the nearest keyframe in reach, else the next picture."""
+    """Takes pictures in time order. A tick gets the nearest keyframe in reach, else the first picture."""
 
     def __init__(self, sampling: Sampling, start_seconds: float) -> None:
         self._sampling = sampling
@@ -38,17 +38,15 @@ class _Chooser:
         self.best: Coded | None = None
 
     def offer(self, picture: Coded) -> None:
-        if self.best and picture.seconds >= self._ticks.next_seconds + self._reach_seconds:
+        if self.best and picture.seconds >= self._ticks.next_seconds + self._reach_seconds - SLACK_SECONDS:
             self._take(self.best)
-        distance = abs(picture.seconds - self._ticks.next_seconds)
-        if picture.packet.is_keyframe and distance <= self._reach_seconds:
-            best = self.best
-            if not (
-                best and best.packet.is_keyframe and abs(best.seconds - self._ticks.next_seconds) <= distance
-            ):
-                self.best = picture
-        elif not self.best and self._ticks.is_due(picture.seconds):
+        if picture.seconds < self._ticks.next_seconds - self._reach_seconds - SLACK_SECONDS:
+            return
+        if not self.best or self._cost(picture) < self._cost(self.best):
             self.best = picture
+
+    def _cost(self, picture: Coded) -> float:
+        return abs(picture.seconds - self._ticks.next_seconds) if picture.packet.is_keyframe else math.inf
 
     def finish(self, last_seconds: float) -> None:
         if self.best and self._ticks.is_due(last_seconds):
