@@ -7,8 +7,10 @@ import hashlib
 import logging
 import os
 import re
+import sys
 import warnings
 from collections.abc import Callable
+from contextlib import redirect_stdout
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -25,6 +27,7 @@ log = logging.getLogger(__name__)
 def load_openvino() -> Any:
     """Import OpenVINO with its usage reports, and NNCF's, turned off. Import neither before calling this."""
     os.environ["OPENVINO_TELEMETRY_OPTOUT"] = "1"
+    logging.getLogger("torch.utils.cpp_extension").setLevel(logging.ERROR)  # NNCF makes it warn of no CUDA
     import openvino
 
     return openvino
@@ -54,8 +57,13 @@ def prepared(
         with FileLock(f"{folder}.lock"):
             if not folder.is_dir():  # another process may have made it while this one waited
                 source = copy or fetch(model)
-                log.warning("preparing %s for this computer; this happens once", model)
-                with atomically(folder) as scratch, warnings.catch_warnings(action="ignore"):
+                log.warning("preparing %s for this computer; this happens once", model.partition("@")[0])
+                # NNCF draws its progress on stdout, which is for results.
+                with (
+                    atomically(folder) as scratch,
+                    warnings.catch_warnings(action="ignore"),
+                    redirect_stdout(sys.stderr),
+                ):
                     scratch.mkdir()
                     build(source, scratch)
     return folder

@@ -1,0 +1,71 @@
+"""A folder of mined knowledge. Each part is read when it is first needed."""
+
+import json
+import os
+import zlib
+from collections.abc import Callable
+from functools import cached_property
+from pathlib import Path
+from typing import Any, TypeVar
+from zipfile import BadZipFile
+
+import vidtext_weights
+from vidtext.errors import ModelError
+from vidtext.knowledge.lexicon import Lexicon
+from vidtext.knowledge.ngrams import KenlmModel, NgramModel
+from vidtext.knowledge.svo import SvoModel, SvoTables
+from vidtext.knowledge.usage import Usage
+from vidtext.knowledge.vectors import LabelVectors
+
+DEFAULT_FOLDER = Path(vidtext_weights.__file__).parent
+FORMAT = "vidtext-knowledge"
+FORMAT_VERSION = 1
+
+Part = TypeVar("Part")
+
+
+class Knowledge:
+    def __init__(self, folder: str | os.PathLike[str] | None = None) -> None:
+        self.folder = DEFAULT_FOLDER if folder is None else Path(folder)
+        if not (self.folder / "manifest.json").is_file():
+            raise ModelError(
+                f"{self.folder}: not a knowledge folder (no manifest.json); `vidtext mine` makes one"
+            )
+        self.manifest: dict[str, Any] = self._read(
+            lambda path: dict(json.loads((path / "manifest.json").read_bytes()))
+        )
+        if self.manifest.get("format") != FORMAT:
+            raise ModelError(
+                f"{self.folder}: its manifest.json is not vidtext's; `vidtext mine` makes a knowledge folder"
+            )
+        if (version := self.manifest.get("version")) != FORMAT_VERSION:
+            raise ModelError(
+                f"{self.folder}: knowledge of format {version}, but this vidtext reads {FORMAT_VERSION}; upgrade vidtext"
+            )
+
+    def _read(self, load: Callable[[Path], Part]) -> Part:
+        try:
+            return load(self.folder)
+        except (OSError, EOFError, ValueError, KeyError, TypeError, BadZipFile, zlib.error) as error:
+            raise ModelError(f"{self.folder}: damaged knowledge ({error}); mine it again") from error
+
+    @cached_property
+    def lexicon(self) -> Lexicon:
+        return self._read(Lexicon.load)
+
+    @cached_property
+    def svo(self) -> SvoModel:
+        return SvoModel(self.lexicon, self._read(SvoTables.load))
+
+    @cached_property
+    def usage(self) -> Usage:
+        return self._read(Usage.load)
+
+    @cached_property
+    def ngrams(self) -> NgramModel | KenlmModel:
+        own = [path for name in ("ngrams.binary", "ngrams.arpa") if (path := self.folder / name).exists()]
+        return KenlmModel(own[0]) if own else self._read(NgramModel.load)
+
+    @cached_property
+    def vectors(self) -> LabelVectors:
+        return self._read(LabelVectors.load)

@@ -35,6 +35,8 @@ LIGHT_VERBS = {
     "appear", "attempt", "be", "begin", "continue", "finish", "get", "go", "have", "keep", "proceed", "see",
     "seem", "show", "start", "stop", "try", "want",
 }  # fmt: skip
+# These say how things are, or that they are on screen, and not what anyone does.
+STATES = {"appear", "be", "dress", "feature", "have", "include", "see", "seem", "wear"}
 
 
 class Mention(NamedTuple):
@@ -46,7 +48,7 @@ class Mention(NamedTuple):
 
 
 class Clause(NamedTuple):
-    """A verb and its arguments, as lemmas. An imperative, or a passive with no agent, has no subject."""
+    """A verb and its arguments, as lemmas. An imperative, or "is being cut", has no subject."""
 
     subject: str | None
     verb: str
@@ -67,7 +69,7 @@ def _clauses_of(token: Any) -> Iterator[Clause]:
     if token.dep_ in ("aux", "auxpass", "amod", "compound") or "neg" in children:
         return
     verb = verb_lemma(token.lower_, children["prt"].lower_ if "prt" in children else None)
-    if verb is None or verb in ("be", "have") or (verb in LIGHT_VERBS and _complement(token)):
+    if verb is None or verb in STATES or (verb in LIGHT_VERBS and _complement(token)):
         return
     actor, acted_on = _subject_of(token), children.get("dobj")
     if token.tag_ == "VBN" and not any(child.lemma_ == "have" for child in token.lefts):
@@ -77,7 +79,7 @@ def _clauses_of(token: Any) -> Iterator[Clause]:
             else []
         )
         actor, acted_on = next(iter(agents), None), actor
-        if actor is None and "auxpass" not in children:
+        if actor is None and not any(child.lower_ == "being" for child in token.lefts):
             return  # "a man dressed in red" states no action
     subject = mention(actor) if actor is not None else None
     if actor is not None and subject is None:

@@ -2,8 +2,7 @@
 
 from functools import cache
 
-from lemminflect import getAllLemmas
-
+from vidtext.knowledge.inflection import base_forms
 from vidtext.mining.wordnet import load_wordnet
 
 COLLECTIVES = {"bunch", "couple", "crowd", "flock", "group", "herd", "lot", "number", "pack", "pair", "team"}
@@ -24,7 +23,7 @@ def frequency(lemma: str, part_of_speech: str) -> int:
 @cache
 def verb_lemma(word: str, particle: str | None = None) -> str | None:
     # A dictionary's first reading is right where suffix rules make "singe" of "singing".
-    candidates = getAllLemmas(word, "VERB").get("VERB") or [load_wordnet().morphy(word, "v")]
+    candidates = base_forms(word, "VERB") or [load_wordnet().morphy(word, "v")]
     lemma = next((lemma for lemma in candidates if lemma and frequency(lemma, "v") >= 0), None)
     return f"{lemma} {particle}" if lemma and particle else lemma
 
@@ -36,7 +35,7 @@ def noun_lemma(
     """The singular, joined to the word before where WordNet has the pair, and whether `word` is plural."""
     if word == "people":
         return "person", True
-    candidates = [*getAllLemmas(word, "NOUN").get("NOUN", ()), load_wordnet().morphy(word, "n")]
+    candidates = [*base_forms(word, "NOUN"), load_wordnet().morphy(word, "n")]
     lemma = next((lemma for lemma in candidates if lemma and frequency(lemma, "n") >= 0), None)
     if lemma is None or len(lemma) < 2 or not lemma.replace("-", "").isalpha():
         return None

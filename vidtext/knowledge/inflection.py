@@ -1,0 +1,46 @@
+"""Word forms. The lexicon stores those of its own words, so describing loads this dictionary only for others."""
+
+import importlib
+import sys
+from functools import cache
+from typing import Any
+
+
+class _NoSpacy:
+    """An import hook that makes spaCy look absent."""
+
+    @staticmethod
+    def find_spec(name: str, path: Any = None, target: Any = None) -> None:
+        if name == "spacy":
+            raise ModuleNotFoundError(name)
+
+
+@cache
+def _dictionary() -> Any:
+    # lemminflect imports spaCy where it finds it, and spaCy imports torch: seconds, for a feature not used here.
+    sys.meta_path.insert(0, _NoSpacy)
+    try:
+        return importlib.import_module("lemminflect")
+    finally:
+        sys.meta_path.remove(_NoSpacy)
+
+
+def plural_of(noun: str) -> str:
+    *before, head = noun.split()
+    return " ".join([*before, "people" if head == "person" else _dictionary().getInflection(head, "NNS")[0]])
+
+
+def conjugate(verb: str, tag: str) -> str:
+    """`tag` is VBZ ("picks up") or VBG ("picking up")."""
+    head, *particle = verb.split()
+    return " ".join([_dictionary().getInflection(head, tag)[0], *particle])
+
+
+def base_forms(word: str, part_of_speech: str) -> tuple[str, ...]:
+    """The dictionary's base forms of a NOUN or VERB, likeliest first; none if it lacks the word."""
+    return _dictionary().getAllLemmas(word, part_of_speech).get(part_of_speech, ())
+
+
+def guess_verb(participle: str) -> str:
+    """The base form of an -ing word that the dictionary lacks."""
+    return _dictionary().getAllLemmasOOV(participle, "VERB")["VERB"][0]

@@ -1,0 +1,88 @@
+"""The nouns and verbs that the knowledge covers, with their forms and their places in WordNet."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+MIN_SIMILARITY = 0.5  # the paper's threshold for verb expansion
+ACTORS = ("person", "animal", "vehicle")
+
+
+class Noun(NamedTuple):
+    plural: str
+    category: str  # person, animal, vehicle, food, place, body, thing or abstract
+    parents: Sequence[str] = ()  # the lexicon's more general nouns, nearest first
+    family: int = 0  # the group of WordNet relatives whose verbs it borrows
+    mass: bool = False  # takes no "a": "rice", "soccer"
+    form: str = "a"  # how it is usually an object: a, the, own, bare, plural or own plural
+
+
+@dataclass(frozen=True)
+class Verb:
+    present: str
+    participle: str
+    travels: bool = False  # its doer goes from place to place
+    plural_share: float = 0.2  # of its subjects
+    _verbs: Sequence[str] = field(default=(), repr=False)
+    _percents: np.ndarray = field(default_factory=lambda: np.zeros(0), repr=False, compare=False)
+
+    @cached_property
+    def similar(self) -> dict[str, float]:
+        """The verb-expansion table's row: each verb, this one too, with a WUP similarity of 0.5 or more."""
+        return {
+            self._verbs[index]: int(self._percents[index]) / 100 for index in np.flatnonzero(self._percents)
+        }
+
+
+@dataclass(frozen=True)
+class Lexicon:
+    nouns: dict[str, Noun]
+    verbs: dict[str, Verb]
+    synonyms: dict[str, str]  # other words for its nouns: "motorbike" is "motorcycle"
+
+    @classmethod
+    def load(cls, folder: Path) -> "Lexicon":
+        stored = json.loads((folder / "lexicon.json").read_bytes())
+        names = list(stored["verbs"])
+        with np.load(folder / "verb-similarity.npz") as arrays:
+            rows = zip(names, arrays["percents"], strict=True)
+        verbs = {name: Verb(*[*stored["verbs"][name], names, row]) for name, row in rows}
+        return cls(
+            {name: Noun(*fields) for name, fields in stored["nouns"].items()}, verbs, stored["synonyms"]
+        )
+
+    def save(self, folder: Path) -> None:
+        verbs = {name: [v.present, v.participle, v.travels, v.plural_share] for name, v in self.verbs.items()}
+        stored = {"nouns": self.nouns, "verbs": verbs, "synonyms": self.synonyms}
+        (folder / "lexicon.json").write_text(json.dumps(stored, separators=(",", ":")))
+        np.savez_compressed(
+            folder / "verb-similarity.npz", percents=[verb._percents for verb in self.verbs.values()]
+        )
+
+    def known_noun(self, noun: str) -> str | None:
+        """The lexicon's word for a noun: itself, a synonym, or the head of a compound ("delivery truck")."""
+        words = noun.lower().split()
+        for start in range(len(words)):
+            tail = " ".join(words[start:])
+            if (word := self.synonyms.get(tail, tail)) in self.nouns:
+                return word
+        return None
+
+    def is_kind_of(self, noun: str, general: str) -> bool:
+        return noun == general or (noun in self.nouns and general in self.nouns[noun].parents)
+
+    @cached_property
+    def singulars(self) -> dict[str, str]:
+        return {noun.plural: name for name, noun in self.nouns.items()}
+
+    @cached_property
+    def verb_bases(self) -> dict[str, str]:
+        inflected = {
+            form: name for name, verb in self.verbs.items() for form in (verb.present, verb.participle)
+        }
+        return inflected | {name: name for name in self.verbs}

@@ -1,0 +1,116 @@
+"""Chooses the WordNet sense that a noun most likely has in a video, and what follows from it."""
+
+import math
+import re
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+from functools import cache
+from typing import Any
+
+from vidtext.mining.wordnet import load_wordnet
+
+# What can be filmed outweighs what is merely common in WordNet's tagged text.
+VISIBLE = {
+    "noun.animal": 4, "noun.food": 4, "noun.artifact": 4, "noun.object": 3, "noun.body": 3, "noun.person": 2,
+    "noun.substance": 2, "noun.plant": 1.5,
+}  # fmt: skip
+CATEGORIES = (
+    ("person", {"person.n.01", "operator.n.02"}),
+    ("food", {"food.n.01", "food.n.02", "egg.n.01"}),
+    ("animal", {"animal.n.01"}),
+    ("vehicle", {"vehicle.n.01", "public_transport.n.01"}),
+    ("body", {"body_part.n.01", "body_covering.n.01"}),
+    ("thing", {"container.n.01", "furniture.n.01", "conduit.n.01"}),
+    (
+        "place",
+        {
+            "area.n.05", "body_of_water.n.01", "building.n.01", "establishment.n.04", "facility.n.01",
+            "geographical_area.n.01", "geological_formation.n.01", "housing.n.01", "land.n.04", "platform.n.01",
+            "road.n.01", "vegetation.n.01", "path.n.02", "passageway.n.01", "workplace.n.01", "stadium.n.01",
+        },
+    ),
+    ("thing", {"artifact.n.01", "plant.n.02", "natural_object.n.01", "substance.n.01", "fungus.n.01", "material.n.01"}),
+)  # fmt: skip
+INDEPENDENT_USES = 3
+REGISTER_ONLY = re.compile(
+    r"^(an? )?(informal|polite|colloquial) (term|name|word)s? for|^a man of refinement"
+)
+
+
+def sense_weights(noun: str) -> dict[Any, float]:
+    """How likely each sense is before the corpus is read. Names are left out."""
+    entries = [
+        entry for entry in load_wordnet().lemmas(noun.replace(" ", "_"), "n") if entry.name().islower()
+    ]
+    weights = {}
+    for rank, entry in enumerate(entries):
+        synset = entry.synset()
+        visible = VISIBLE.get(synset.lexname(), 1 if category_of(synset) == "abstract" else 4)
+        named_after = 2 if synset.lemma_names()[0] == entry.name() else 1
+        weights[synset] = (entry.count() + 3) ** 0.8 * visible * named_after * 0.75**rank
+    return weights
+
+
+@cache
+def sense_of(noun: str) -> Any:
+    """The likeliest sense with no context, or None."""
+    weights = sense_weights(noun)
+    return max(weights, key=weights.__getitem__, default=None)
+
+
+def choose_senses(contexts: Mapping[str, Counter[str]]) -> dict[str, Any]:
+    """Each noun's sense, given the verbs that it is used with: what is fried is food, and what drives is a person."""
+    priors = {noun: sense_weights(noun) for noun in contexts}
+    senses = {noun: sense_of(noun) for noun in contexts}
+    typical: dict[str, dict[str, float]] = defaultdict(lambda: defaultdict(float))
+    for noun, found in contexts.items():
+        for context, count in found.items():
+            typical[category_of(senses[noun])][context] += count / math.sqrt(found.total())
+    totals = {category: sum(found.values()) for category, found in typical.items()}
+    everywhere: Counter[str] = Counter()
+    for shares in typical.values():
+        everywhere.update(shares)
+    overall = sum(totals.values())
+
+    def fit(found: Counter[str], category: str) -> float:
+        """The log-likelihood ratio of the noun's uses, counted as at most a few independent ones."""
+        ratios = (
+            count
+            * math.log(
+                0.1
+                + 0.9 * typical[category][context] / totals.get(category, 1) / everywhere[context] * overall
+            )
+            for context, count in found.items()
+        )
+        return sum(ratios) / (1 + found.total() / INDEPENDENT_USES)
+
+    for noun, weights in priors.items():
+        fits = {category: fit(contexts[noun], category) for category in set(map(category_of, weights))}
+        senses[noun] = max(weights, key=lambda sense: math.log(weights[sense]) + fits[category_of(sense)])
+    return senses
+
+
+@cache
+def ancestors(synset: Any) -> list[Any]:
+    """Nearest first, starting with the synset itself."""
+    ranked = sorted(synset.hypernym_distances(), key=lambda pair: (pair[1], pair[0].name()))
+    return list(dict.fromkeys(above for above, _ in ranked))
+
+
+@cache
+def category_of(synset: Any) -> str:
+    above = {ancestor.name() for ancestor in ancestors(synset)}
+    return next((category for category, roots in CATEGORIES if above & roots), "abstract")
+
+
+def plain_sense(synset: Any) -> Any:
+    """The sense without its tone: WordNet has "guy" and "lady" as kinds of man and woman."""
+    return (
+        synset.hypernyms()[0] if REGISTER_ONLY.search(synset.definition()) and synset.hypernyms() else synset
+    )
+
+
+def travels(verb: str) -> bool:
+    """Whether the verb's commonest sense is a way of going from place to place."""
+    senses = load_wordnet().synsets(verb.split()[0], "v")
+    return any(ancestor.name() == "travel.v.01" for ancestor in ancestors(senses[0]))
