@@ -11,6 +11,7 @@ import numpy as np
 
 from vidtext.errors import InputError, VideoError
 from vidtext.evidence import Frame, Sampling
+from vidtext.runtime import usable_cores
 from vidtext.video.arrays import ArrayReader
 from vidtext.video.container import Unreadable
 from vidtext.video.file import FileReader
@@ -101,7 +102,3 @@ def check_range(start_seconds: float | None, end_seconds: float | None) -> tuple
     if not end > start:
         raise InputError(f"the end is {end:g} s; it must be after the start, {start:g} s")
     return start, end
-
-
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
