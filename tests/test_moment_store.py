@@ -36,7 +36,7 @@ def test_what_is_put_comes_back_and_can_be_replaced_and_removed(tmp_path):
     output, key = tmp_path / "out.jsonl", "caf\udce9/'; DROP TABLE clips.mp4"
     vectors = np.eye(3, 768)
     description = Description(
-        embeddings=[Embedding(vector, n + 0.5, "e", n + 1) for n, vector in enumerate(vectors)],
+        embeddings=[Embedding(vector, n + 0.5, "e") for n, vector in enumerate(vectors)],
         thumbnails=[RED],
         timeline=[
             Event(start_seconds=0, end_seconds=1),
@@ -48,7 +48,7 @@ def test_what_is_put_comes_back_and_can_be_replaced_and_removed(tmp_path):
     with MomentStore(output) as store:
         (moments,) = store.moments("e")
         assert moments.keys == [key] and moments.counts.tolist() == [3]
-        assert moments.seconds.tolist() == [0.5, 1.5, 2.5] and moments.weights.tolist() == [1, 2, 3]
+        assert moments.seconds.tolist() == [0.5, 1.5, 2.5]
         assert np.array_equal(moments.vectors, vectors)
         assert list(store.thumbnails(key)) == [0, 2]
         image = Image.open(io.BytesIO(store.thumbnails(key)[2]))

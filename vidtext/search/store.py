@@ -19,7 +19,7 @@ VERSION = 1
 APPLICATION_ID = b"vtxt"
 APPLICATION_ID_BYTES = slice(68, 72)  # where SQLite's header keeps it
 LOCK_WAIT_SECONDS = 120
-TIME_TYPE = np.dtype([("seconds", "<f4"), ("weight", "<f4")])
+TIME_TYPE = np.dtype("<f8")
 VECTOR_TYPE = np.dtype("<f2")
 
 # A key is bytes because a file name need not be valid text.
@@ -39,7 +39,6 @@ class Moments(NamedTuple):
     keys: list[str]
     counts: np.ndarray
     seconds: np.ndarray
-    weights: np.ndarray
     vectors: np.ndarray
 
 
@@ -55,7 +54,7 @@ def pack(description: Description) -> bytes:
     np.savez(
         packed,
         encoder=encoder,
-        times=np.array([(embedding.seconds, embedding.weight) for embedding in embeddings], TIME_TYPE),
+        times=np.array([embedding.seconds for embedding in embeddings], TIME_TYPE),
         vectors=np.array([embedding.vector for embedding in embeddings], VECTOR_TYPE),
         jpegs=np.frombuffer(b"".join(jpegs), np.uint8),
         jpeg_ends=np.cumsum([len(jpeg) for jpeg in jpegs]),
@@ -135,8 +134,7 @@ class MomentStore:
                 yield Moments(
                     keys=[_to_text(key) for key in keys],
                     counts=np.array([len(packed) // TIME_TYPE.itemsize for packed in packed_times]),
-                    seconds=times["seconds"],
-                    weights=times["weight"],
+                    seconds=times,
                     vectors=np.frombuffer(b"".join(packed_vectors), VECTOR_TYPE).reshape(len(times), -1),
                 )
 

@@ -1,0 +1,61 @@
+"""How long a large report takes to write, to open, and to answer a click, in headless Chromium."""
+
+import math
+import resource
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from annotation_copies import VIDTEXT, annotated, argument_parser, copy_over
+
+from vidtext.annotation.records import record_lines
+
+sys.path.append(str(Path(__file__).parent.parent / "tests"))
+from browsing import chromium
+
+ACTIONS = {
+    "type a word": "byId('words').value = 'playing'; byId('words').dispatchEvent(new Event('input'))",
+    "clear the filters": "byId('clear').click()",
+    "least confident first": "byId('order').value = 'least'; byId('order').dispatchEvent(new Event('change'))",
+    "next page": "byId('next').click()",
+    "open a clip": "document.querySelector('.card h2 button').click()",
+}
+UNTIL_PAINTED = """async () => {
+    const started = performance.now();
+    %s;
+    await new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
+    return performance.now() - started;
+}"""
+
+
+def measure(annotations: Path, output: Path) -> None:
+    started = time.perf_counter()
+    subprocess.run([*VIDTEXT, "report", annotations, "-o", output], check=True, capture_output=True)
+    seconds, usage = time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN)
+    print(
+        f"write: {seconds:.1f} s, {usage.ru_maxrss / 1024:.0f} MB; the page is {output.stat().st_size / 1e6:.0f} MB"
+    )
+    with chromium() as browser:
+        page = browser.new_page()
+        started = time.perf_counter()
+        page.goto(output.as_uri(), timeout=0)
+        page.evaluate(UNTIL_PAINTED % "")
+        print(f"open: {time.perf_counter() - started:.1f} s; {page.inner_text('#totals')}")
+        for name, action in ACTIONS.items():
+            print(f"{name}: {page.evaluate(UNTIL_PAINTED % action):.0f} ms")
+
+
+def main() -> None:
+    parser = argument_parser(__doc__)
+    parser.add_argument("--clips", type=int, default=10_000)
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        source = annotated(arguments, Path(scratch))
+        copies = math.ceil(arguments.clips / len(list(record_lines(source))))
+        measure(copy_over(source, Path(scratch, "large.jsonl"), copies), Path(scratch, "report.html"))
+
+
+if __name__ == "__main__":
+    main()

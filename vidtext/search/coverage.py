@@ -1,0 +1,63 @@
+"""Says which annotations cannot be searched, and how to rebuild them."""
+
+import logging
+import os
+import shlex
+from pathlib import Path
+
+from vidtext.annotation.records import Record, clips_folder
+from vidtext.errors import InputError
+from vidtext.search.lines import LineIndex
+from vidtext.search.store import MomentStore, store_path
+
+log = logging.getLogger(__name__)
+
+
+def stored_encoders(annotations: Path) -> dict[str, str | None]:
+    if not store_path(annotations).exists():
+        return {}
+    with MomentStore(annotations) as store:
+        return store.encoders()
+
+
+def check_coverage(index: LineIndex, encoder: str) -> None:
+    """Raise if no clip has this encoder's embeddings, and warn if some that were described have none."""
+    annotations, stored = index.annotations, stored_encoders(index.annotations)
+    lacking = [path for path in index.places if stored.get(path) != encoder]
+    described = (record for record in map(index.record, lacking) if record["sentence"])
+    first = next(described, None)
+    if len(lacking) == len(index.places):
+        cause = (
+            _cause(annotations, first, stored, encoder) if first else "it has no clip with anything to see"
+        )
+        raise InputError(f"cannot search {annotations}: {cause}")
+    if first:
+        count, cause = 1 + sum(1 for _ in described), _cause(annotations, first, stored, encoder)
+        log.warning("%d of %d clips are left out: %s", count, len(index.places), cause)
+
+
+def rebuild_command(annotations: Path, record: Record, *, new_output: bool = False) -> str:
+    if "annotation" not in record:
+        return "`vidtext annotate DIR -o new.jsonl`"
+    folder = os.path.normpath(clips_folder(annotations, record))
+    command = f"`vidtext annotate {shlex.quote(folder)} -o "
+    if new_output:
+        return f"{command}new.jsonl`"
+    return f"{command}{shlex.quote(str(annotations))}` with the same options as before"
+
+
+def _cause(annotations: Path, record: Record, stored: dict[str, str | None], encoder: str) -> str:
+    if record["path"] not in stored:
+        return (
+            f"the embeddings, kept in {store_path(annotations)}, are missing. "
+            f"To rebuild them, run {rebuild_command(annotations, record)}"
+        )
+    command = rebuild_command(annotations, record, new_output=True)
+    if other := stored[record["path"]]:
+        return (
+            f"the embeddings are from another encoder, {other}, not {encoder}. To rebuild them, run {command}"
+        )
+    return (
+        f"the detectors that were used give no embeddings. To rebuild with them, run {command}, "
+        "with the default detectors or with `--detector siglip` beside yours"
+    )

@@ -1,0 +1,158 @@
+"""Ranks the stored moments of annotated clips by how well a text describes them."""
+
+import math
+import os
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import asdict, dataclass
+from itertools import islice
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from vidtext.annotation.records import Record, clips_folder, parse_record
+from vidtext.description import SCHEMA
+from vidtext.encoder import Encoder
+from vidtext.errors import InputError
+from vidtext.search.coverage import check_coverage
+from vidtext.search.filters import Filters
+from vidtext.search.lines import LineIndex
+from vidtext.search.statements import intact
+from vidtext.search.store import MomentStore, store_path
+
+# The encoder's logit that best tells a query whose subject is there from one whose subject is not, as
+# benchmarks/search.py measures it. It scores 0.5, and the spread only keeps other scores readable.
+GOOD_MATCH_LOGIT = -6.5
+LOGIT_SPREAD = 2.0
+SHORT_CLIP_SECONDS = 30.0  # one sentence covers this much; hits in a longer video lie this far apart
+
+
+@dataclass(frozen=True, kw_only=True)
+class Hit:
+    """A clip, an event of its timeline, or one moment of a long video that has no timeline.
+
+    `seconds` is the time of its best frame. The last kind was never put into words, so it has no sentence.
+    """
+
+    path: str  # as in the annotations
+    file: str  # the same, from the root of this computer
+    score: float
+    good_match: bool
+    seconds: float
+    start_seconds: float
+    end_seconds: float
+    sentence: str | None = None
+    subject: str | None = None
+    verb: str | None = None
+    object: str | None = None
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"schema": SCHEMA} | asdict(self)
+
+
+class _Moment(NamedTuple):
+    path: str
+    seconds: float
+    logit: float
+
+
+class Searcher:
+    """Searches the output of `annotate`, as it is at each call. The text model loads once."""
+
+    def __init__(self, annotations: str | os.PathLike[str]) -> None:
+        self.annotations = Path(annotations)
+        self._encoder = Encoder(threads=1)
+
+    def search(
+        self,
+        query: str,
+        *,
+        subject: str | None = None,
+        verb: str | None = None,
+        object: str | None = None,
+        feeling: str | None = None,
+        limit: int = 10,
+    ) -> list[Hit]:
+        """The closest hits, best first, even if none is a `good_match`. Filters can stand for the query."""
+        if limit < 1:
+            raise InputError(f"limit is {limit}; it must be 1 or more")
+        if not (text := query.strip() or " ".join(filter(None, [feeling, subject, verb, object])).strip()):
+            raise InputError('the query is empty: say what to look for, such as "a dog in a pool"')
+        with ThreadPoolExecutor(1) as loader:
+            if store_path(self.annotations).exists():  # or else there is an error to give at once
+                loader.submit(self._encoder.tower, "text")  # on one core, while the files are read on another
+            filters = Filters(subject=subject, verb=verb, object=object, feeling=feeling)
+            with LineIndex(self.annotations) as index:
+                check_coverage(index, self._encoder.name)
+                moments = self._ranked(self._encoder.embed_texts([text])[0])
+                return list(islice(_hits(moments, index, filters), limit))
+
+    def _ranked(self, query: np.ndarray) -> Iterator[_Moment]:
+        paths: list[str] = []
+        columns = []
+        with MomentStore(self.annotations) as store:
+            for batch in store.moments(self._encoder.name):
+                paths += batch.keys
+                columns.append((batch.counts, batch.seconds, batch.vectors.astype(np.float32) @ query))
+        counts, seconds, cosines = map(np.concatenate, zip(*columns, strict=True))
+        owners, logits = np.repeat(np.arange(len(paths)), counts), self._encoder.logits(cosines)
+        order = np.argsort(-logits, kind="stable")
+        for owner, time, logit in zip(
+            *(column[order].tolist() for column in (owners, seconds, logits)), strict=True
+        ):
+            yield _Moment(paths[owner], time, logit)
+
+
+def _hits(moments: Iterator[_Moment], index: LineIndex, filters: Filters) -> Iterator[Hit]:
+    """The best moment of each clip, event or stretch that passes the filters."""
+    records: dict[str, Record | None] = {}
+    found: dict[str, list[Hit]] = defaultdict(list)
+    for moment in moments:
+        if moment.path not in records:
+            records[moment.path] = _passing_record(moment.path, index, filters)
+        if record := records[moment.path]:
+            with intact(index.annotations, moment.path):
+                part = _new_part(moment.seconds, record, found[moment.path], filters)
+            if part:
+                found[moment.path].append(_hit(moment, part, clips_folder(index.annotations, record)))
+                yield found[moment.path][-1]
+
+
+def _passing_record(path: str, index: LineIndex, filters: Filters) -> Record | None:
+    if path not in index.places:  # its line was deleted, or is not written yet
+        return None
+    with intact(index.annotations, path):
+        if not filters.may_accept((line := index.line(path)).text):
+            return None
+        record = parse_record(index.annotations, line)
+        return record if any(map(filters.accept, record.get("timeline") or [record])) else None
+
+
+def _new_part(seconds: float, record: Record, found: list[Hit], filters: Filters) -> Record | None:
+    """What is known of the video at this time, unless a better hit has covered it or a filter refuses it."""
+    if events := record.get("timeline"):
+        event = events[max(0, bisect_right(events, seconds, key=lambda event: event["start_seconds"]) - 1)]
+        span = event["start_seconds"], event["end_seconds"]
+        is_new = all((hit.start_seconds, hit.end_seconds) != span for hit in found)
+        return event if is_new and filters.accept(event) else None
+    if any(abs(hit.seconds - seconds) <= SHORT_CLIP_SECONDS for hit in found):
+        return None
+    if (duration_seconds := record["duration_seconds"] or 0.0) <= SHORT_CLIP_SECONDS:
+        return record | {"start_seconds": 0.0, "end_seconds": duration_seconds}
+    return {"start_seconds": round(seconds, 3), "end_seconds": round(seconds, 3)}
+
+
+def _hit(moment: _Moment, part: Record, folder: Path) -> Hit:
+    return Hit(
+        path=moment.path,
+        file=str(folder / moment.path),
+        score=round(1 / (1 + math.exp((GOOD_MATCH_LOGIT - moment.logit) / LOGIT_SPREAD)), 4),
+        good_match=moment.logit >= GOOD_MATCH_LOGIT,
+        seconds=round(moment.seconds, 3),
+        start_seconds=part["start_seconds"],
+        end_seconds=part["end_seconds"],
+        **{name: part.get(name) for name in ("sentence", "subject", "verb", "object")},
+    )
