@@ -10,21 +10,25 @@ from vidtext import Evidence
 from .sightings import centre, overlap, size
 from .tracking import Step, Track
 
-EVEN_ODDS_SIZES_PER_SECOND = 0.35  # a walker covers about 1.5 box sizes a second; jitter is under 0.1
+EVEN_ODDS_SIZES_PER_SECOND = 0.35  # a walker covers over one box size a second; jitter is about a tenth
 FOLLOWING_RANGE_SIZES = 8
+DEPTH_SIZES = 2  # shrinking by a factor of e counts as going this far from the camera
+MAX_LAG_SECONDS = 3
+PATH_WIDTH_SIZES = 0.7
 MIN_PROBABILITY = 0.2
 MAX_TRACKS = 30  # in a crowd, only the longest are paired
 
 
 def movement_evidence(tracks: Sequence[Track]) -> Iterator[Evidence]:
     """The best "move" for each class, and the best "follow" for each pair of classes."""
-    moving = [(track, _lasting([_moves(step) for step in track.steps.values()])) for track in tracks]
-    claims: list[tuple[float, str, str, str | None]] = [(p, "move", track.label, None) for track, p in moving]
-    movers = sorted((track for track, p in moving if p >= MIN_PROBABILITY), key=lambda t: -len(t.steps))
-    for behind, ahead in permutations(movers[:MAX_TRACKS], 2):
-        shared = sorted(behind.steps.keys() & ahead.steps.keys())
-        probability = _lasting([_follows(behind.steps[end], ahead.steps[end]) for end in shared])
-        claims.append((probability, "follow", behind.label, ahead.label))
+    moving = {track: _lasting([_moves(step) for step in track.steps.values()]) for track in tracks}
+    longest = sorted((t for t in tracks if moving[t] >= MIN_PROBABILITY), key=lambda t: -len(t.steps))
+    longest = longest[:MAX_TRACKS]
+    movers = [track for track in longest if not any(_carries(other, track) for other in longest)]
+    claims: list[tuple[float, str, str, str | None]] = [(moving[t], "move", t.label, None) for t in movers]
+    for behind, ahead in permutations(movers, 2):
+        if behind.shot == ahead.shot:
+            claims.append((_following(behind, ahead), "follow", behind.label, ahead.label))
     said = set()
     for probability, verb, subject, target in sorted(claims, key=lambda claim: -claim[0]):
         if probability >= MIN_PROBABILITY and (verb, subject, target) not in said:
@@ -32,33 +36,72 @@ def movement_evidence(tracks: Sequence[Track]) -> Iterator[Evidence]:
             yield Evidence(verb, "activity", probability, subject=subject, object=target)
 
 
+def _shared_steps(first: Track, second: Track, lag: int = 0) -> list[tuple[Step, Step]]:
+    """Each step of the first, with the step that the second took `lag` seconds before it."""
+    return [(step, second.steps[end - lag]) for end, step in first.steps.items() if end - lag in second.steps]
+
+
+def _following(behind: Track, ahead: Track) -> float:
+    """Heading for the other or retracing its path, and yet apart from it: a rider follows no horse."""
+    together = _shared_steps(behind, ahead)
+    probabilities = [_lasting([_heads_for(*steps, behind.label == ahead.label) for steps in together])]
+    for lag in range(1, MAX_LAG_SECONDS + 1):
+        probabilities.append(_lasting([_retraces(*steps) for steps in _shared_steps(behind, ahead, lag)]))
+    mean_overlap = sum(overlap(one.edges, other.edges) for one, other in together) / max(1, len(together))
+    return max(probabilities) * max(0.0, 1 - 2 * float(mean_overlap))
+
+
 def _lasting(probabilities: list[float]) -> float:
     """The mean over steps, held down when they are few: a single step may be a false link."""
     return sum(probabilities) / (len(probabilities) + 0.5)
 
 
-def _travel(step: Step) -> np.ndarray:
-    """The shift that opposite edges share. An arm stretched out moves one edge, which is not travel."""
-    shifts = (step.edges - step.still_edges).reshape(2, 2)
-    return np.median([*shifts, np.zeros(2)], axis=0)
+def _carries(bearer: Track, load: Track) -> bool:
+    """Whether `load` is much smaller and stays inside `bearer`, as a backpack does."""
+    inside = [
+        overlap(large.edges, small.edges) > 0.6 and size(small.edges) < 0.6 * size(large.edges)
+        for large, small in _shared_steps(bearer, load)
+    ]
+    return bearer.label != load.label and sum(inside) > len(load.steps) / 2
+
+
+def _velocity(step: Step) -> np.ndarray:
+    """Right, down and away from the camera, in box sizes a second.
+
+    Only what opposite edges, or both sides, share counts: an arm stretched out moves one edge.
+    """
+    shift = np.median([*(step.edges - step.still_edges).reshape(2, 2), np.zeros(2)], axis=0)
+    sides, still_sides = ((edges[2:] - edges[:2]).clip(1e-4) for edges in (step.edges, step.still_edges))
+    shrinking = np.median([*np.log(still_sides / sides), 0])
+    return np.append(shift / size(step.edges), DEPTH_SIZES * shrinking) / step.duration_seconds
 
 
 def _moves(step: Step) -> float:
-    # What comes towards the camera, or leaves it, changes in both width and height.
-    sides, still_sides = (edges[2:] - edges[:2] for edges in (step.edges, step.still_edges))
-    growth = np.median([*np.log(sides.clip(1e-4) / still_sides.clip(1e-4)), 0])
-    speed = np.hypot(np.linalg.norm(_travel(step)) / size(step.edges), growth) / step.duration_seconds
+    # Size is the less steady measure, so it counts for less here than in a direction.
+    speed = np.linalg.norm(_velocity(step) / [1, 1, DEPTH_SIZES])
     return float(step.probability * speed**3 / (speed**3 + EVEN_ODDS_SIZES_PER_SECOND**3))
 
 
-def _follows(behind: Step, ahead: Step) -> float:
-    """Both move the same way, one towards the other, near it and yet apart: a rider follows no horse."""
-    gap = centre(ahead.edges) - centre(behind.edges)
-    heading = _agreement(_travel(behind), _travel(ahead)) * _agreement(_travel(behind), gap) ** 2
-    gap_sizes = np.linalg.norm(gap) / max(size(behind.edges), size(ahead.edges))
-    near = 1 / (1 + (gap_sizes / FOLLOWING_RANGE_SIZES) ** 4)
-    apart = max(0.0, 1 - 2 * float(overlap(behind.edges, ahead.edges)))
-    return float(min(_moves(behind), _moves(ahead)) * heading * near * apart)
+def _heads_for(behind: Step, ahead: Step, alike: bool) -> float:
+    """Both move the same way, one towards the other and near it."""
+    sizes = size(behind.edges), size(ahead.edges)
+    depth = DEPTH_SIZES * np.log(sizes[0] / sizes[1]) * alike  # of two alike, the smaller is further away
+    gap = np.append((centre(ahead.edges) - centre(behind.edges)) / max(sizes), depth)
+    heading = _agreement(_velocity(behind), _velocity(ahead)) * _agreement(_velocity(behind), gap) ** 2
+    near = 1 / (1 + (np.linalg.norm(gap) / FOLLOWING_RANGE_SIZES) ** 4)
+    return float(min(_moves(behind), _moves(ahead)) * heading * near)
+
+
+def _retraces(behind: Step, earlier: Step) -> float:
+    """One step begins and ends about where the other did."""
+    misses = (
+        centre(behind.edges) - centre(earlier.edges),
+        centre(behind.still_edges) - centre(earlier.still_edges),
+    )
+    miss_sizes = np.linalg.norm(misses, axis=1).mean() / max(size(behind.edges), size(earlier.edges))
+    near = 1 / (1 + (miss_sizes / PATH_WIDTH_SIZES) ** 4)
+    heading = _agreement(_velocity(behind), _velocity(earlier)) ** 2
+    return float(min(_moves(behind), _moves(earlier)) * heading * near)
 
 
 def _agreement(first: np.ndarray, second: np.ndarray) -> float:

@@ -19,7 +19,10 @@ COLOUR_COST = 2.5
 
 @dataclass(frozen=True, eq=False)
 class Step:
-    """A box at the end of a step, and where it would be had it stood still. Both are in frame heights."""
+    """A box at the end of a step, and where it would be had it stood still.
+
+    Both are in frame heights, as the camera saw the scene at the start of the shot.
+    """
 
     edges: np.ndarray
     still_edges: np.ndarray
@@ -29,9 +32,10 @@ class Step:
 
 @dataclass(eq=False)
 class Track:
-    """One thing's steps, by the index of the frame at which each ends."""
+    """One thing's steps, by the number of the one-second frame at which each ends."""
 
     label: str
+    shot: int
     steps: dict[int, Step] = field(default_factory=dict)
 
 
@@ -39,29 +43,34 @@ def link_tracks(frames: Sequence[Frame], boxes: dict[int, Sightings]) -> list[Tr
     """`boxes` holds the sure boxes of some frames, by index. A track ends at a cut or a missed box."""
     tracks: list[Track] = []
     open_tracks: dict[int, Track] = {}
-    for (start, before), (end, after) in pairwise(boxes.items()):
+    shot, to_scene = 0, np.eye(3)
+    for number, ((start, before), (end, after)) in enumerate(pairwise(boxes.items()), 1):
         previous, open_tracks = open_tracks, {}
-        if not set(before.labels) & set(after.labels):
-            continue
         shift = _camera_shift(frames[start : end + 1], np.vstack([before.edges, after.edges]))
         if shift is None:
+            shot, to_scene = shot + 1, np.eye(3)
             continue
         height, width = frames[end].image.shape[:2]
         to_heights = np.array([width / height, 1] * 2)
-        still, edges = carry(before.edges, shift) * to_heights, after.edges * to_heights
+        still = carry(before.edges, to_scene) * to_heights
+        to_scene = to_scene @ np.linalg.inv(shift)
+        if not (len(before) and len(after)):
+            continue
+        edges = carry(after.edges, to_scene) * to_heights
         # The camera may be following a thing, which then keeps its place in the picture.
-        costs = np.minimum(_jump_costs(still, edges), _jump_costs(before.edges * to_heights, edges))
+        in_place = carry(before.edges, to_scene) * to_heights
+        costs = np.minimum(_jump_costs(still, edges), _jump_costs(in_place, edges))
         likeness = _colours(frames[start].image, before.edges) @ _colours(frames[end].image, after.edges).T
         costs += COLOUR_COST * np.sqrt((1 - likeness).clip(0))
         costs[before.labels[:, None] != after.labels] = np.inf
+        duration_seconds = frames[end].seconds - frames[start].seconds
         for old, new in _cheapest_pairs(costs):
             if old not in previous:
-                previous[old] = Track(str(after.labels[new]))
+                previous[old] = Track(str(after.labels[new]), shot)
                 tracks.append(previous[old])
             open_tracks[new] = previous[old]
             probability = min(before.probabilities[old], after.probabilities[new])
-            duration_seconds = frames[end].seconds - frames[start].seconds
-            open_tracks[new].steps[end] = Step(edges[new], still[old], duration_seconds, probability)
+            open_tracks[new].steps[number] = Step(edges[new], still[old], duration_seconds, probability)
     return tracks
 
 
