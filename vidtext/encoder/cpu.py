@@ -1,6 +1,7 @@
 """Runs a tower on the CPU, through OpenVINO."""
 
 import queue
+import threading
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -10,6 +11,9 @@ import numpy as np
 
 from vidtext.encoder import model
 from vidtext.runtime import compile_model, prepared
+
+# OpenVINO's bindings deadlock if two threads make their first conversion to or from NumPy at once.
+_CONVERTING = threading.Lock()
 
 
 def exported(copy: Path | None = None) -> Path:
@@ -47,6 +51,10 @@ class CpuTower:
     def _infer(self, one: np.ndarray) -> np.ndarray:
         request = self._idle_requests.get()
         try:
-            return request.infer(one[None])[0][0]
+            with _CONVERTING:
+                request.start_async(one[None])
+            request.wait()
+            with _CONVERTING:
+                return request.get_output_tensor().data[0].copy()
         finally:
             self._idle_requests.put(request)

@@ -31,7 +31,7 @@ class Knowledge:
             raise ModelError(
                 f"{self.folder}: not a knowledge folder (no manifest.json); `vidtext mine` makes one"
             )
-        self.manifest: dict[str, Any] = self._read(
+        self.manifest: dict[str, Any] = self.read(
             lambda path: dict(json.loads((path / "manifest.json").read_bytes()))
         )
         if self.manifest.get("format") != FORMAT:
@@ -43,7 +43,7 @@ class Knowledge:
                 f"{self.folder}: knowledge of format {version}, but this vidtext reads {FORMAT_VERSION}; upgrade vidtext"
             )
 
-    def _read(self, load: Callable[[Path], Part]) -> Part:
+    def read(self, load: Callable[[Path], Part]) -> Part:
         try:
             return load(self.folder)
         except (OSError, EOFError, ValueError, KeyError, TypeError, BadZipFile, zlib.error) as error:
@@ -51,21 +51,21 @@ class Knowledge:
 
     @cached_property
     def lexicon(self) -> Lexicon:
-        return self._read(Lexicon.load)
+        return self.read(Lexicon.load)
 
     @cached_property
     def svo(self) -> SvoModel:
-        return SvoModel(self.lexicon, self._read(SvoTables.load))
+        return SvoModel(self.lexicon, self.read(SvoTables.load))
 
     @cached_property
     def usage(self) -> Usage:
-        return self._read(Usage.load)
+        return self.read(Usage.load)
 
     @cached_property
     def ngrams(self) -> NgramModel | KenlmModel:
         own = [path for name in ("ngrams.binary", "ngrams.arpa") if (path := self.folder / name).exists()]
-        return KenlmModel(own[0]) if own else self._read(NgramModel.load)
+        return KenlmModel(own[0]) if own else self.read(NgramModel.load)
 
     @cached_property
     def vectors(self) -> LabelVectors:
-        return self._read(LabelVectors.load)
+        return self.read(LabelVectors.load)

@@ -71,7 +71,7 @@ def _clauses_of(token: Any) -> Iterator[Clause]:
     verb = verb_lemma(token.lower_, children["prt"].lower_ if "prt" in children else None)
     if verb is None or verb in STATES or (verb in LIGHT_VERBS and _complement(token)):
         return
-    actor, acted_on = _subject_of(token), children.get("dobj")
+    actor, acted_on = subject_of(token), children.get("dobj")
     if token.tag_ == "VBN" and not any(child.lemma_ == "have" for child in token.lefts):
         agents = (
             [child for child in children["agent"].children if child.dep_ == "pobj"]
@@ -110,7 +110,7 @@ def _complement(verb: Any) -> bool:
     return any(child.dep_ in ("xcomp", "ccomp", "advcl") for child in verb.rights)
 
 
-def _subject_of(verb: Any) -> Any:
+def subject_of(verb: Any) -> Any:
     """The grammatical subject, followed through relative clauses, conjunctions and complements."""
     own = next((child for child in verb.children if child.dep_ in ("nsubj", "nsubjpass")), None)
     if own is not None and own.tag_ not in ("WP", "WDT"):
@@ -126,7 +126,7 @@ def _subject_of(verb: Any) -> Any:
             noun = noun.head.head
         return noun
     if verb.dep_ in ("conj", "xcomp", "advcl") and verb.head.tag_.startswith("VB"):
-        return _subject_of(verb.head)
+        return subject_of(verb.head)
     return None
 
 
