@@ -1,0 +1,69 @@
+"""Turns a detector's name into a detector."""
+
+import importlib
+import inspect
+import runpy
+import sys
+from dataclasses import replace
+from functools import reduce
+from importlib.metadata import entry_points
+from pathlib import Path
+from typing import Any
+
+from vidtext.errors import DetectorError, VidtextError
+from vidtext.evidence import Detector, Settings
+from vidtext.model_file import detector_for
+
+GROUP = "vidtext.detectors"
+ULTRALYTICS_SUFFIXES = (".pt", ".yaml", ".yml", ".onnx")
+
+
+def find_detector(name: str) -> Any:
+    """What an installed package registers under this name."""
+    registered = entry_points(group=GROUP)
+    if name not in registered.names:
+        raise DetectorError(
+            f"no detector is called {name!r}; give one of {', '.join(sorted(registered.names))}, "
+            "MODULE:ATTR, or the path of a model"
+        )
+    return registered[name].load()
+
+
+def build_detector(wanted: Detector | str | Path, settings: Settings) -> Detector:
+    """From an object, a class, NAME, NAME:MODEL, MODULE:ATTR, FILE.py:ATTR or a model's path."""
+    try:
+        found, model = _locate(str(wanted)) if isinstance(wanted, str | Path) else (wanted, None)
+        if inspect.isclass(found) or (callable(found) and not hasattr(found, "detect")):
+            takes_settings = "settings" in inspect.signature(found).parameters
+            found = found(settings=replace(settings, model=model)) if takes_settings else found()
+    except VidtextError:
+        raise
+    except Exception as error:  # a user's module may raise anything
+        raise DetectorError(f"detector {name_of(wanted)} cannot be loaded: {type(error).__name__}: {error}") from error
+    if not callable(getattr(found, "detect", None)):
+        raise DetectorError(f"detector {name_of(wanted)} has no detect(frames) method")
+    return found
+
+
+def name_of(wanted: Any) -> str:
+    if isinstance(wanted, str | Path):
+        return str(wanted)
+    return getattr(wanted, "__name__", type(wanted).__name__)
+
+
+def _locate(text: str) -> tuple[Any, str | None]:
+    name, _, model = text.partition(":")
+    if name in entry_points(group=GROUP).names:
+        return find_detector(name), model or None
+    if (path := Path(text)).exists() and path.suffix != ".py":
+        runner = detector_for(path) or ("ultralytics" if path.suffix.lower() in ULTRALYTICS_SUFFIXES else "stip")
+        return find_detector(runner), text
+    module, _, attribute = text.rpartition(":")
+    if not module:
+        return find_detector(text), None
+    first, *rest = attribute.split(".")
+    if module.endswith(".py"):
+        return reduce(getattr, rest, runpy.run_path(module)[first]), None
+    if "" not in sys.path:
+        sys.path.append("")  # an installed command does not look in the current folder, but users expect it to
+    return reduce(getattr, [first, *rest], importlib.import_module(module)), None
