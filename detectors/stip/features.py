@@ -1,6 +1,5 @@
 """Streams a clip through Harris3D at every scale."""
 
-import os
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from itertools import islice, product
@@ -10,6 +9,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from vidtext import Frame
+from vidtext.runtime import usable_cores
 
 from .descriptors import DESCRIPTOR_LENGTH
 from .harris import Harris3D, Points, gaussian
@@ -53,7 +53,7 @@ def find_points(pictures: Iterator[np.ndarray], *, threads: int | None = None) -
             finders[level, spatial_variance, each].push(blurred, last=last) for each in TEMPORAL_VARIANCES
         ]
 
-    with ThreadPoolExecutor(threads or os.cpu_count()) as pool:
+    with ThreadPoolExecutor(threads or usable_cores()) as pool:
         block = list(islice(pictures, BLOCK_FRAMES))
         while block:
             following = list(islice(pictures, BLOCK_FRAMES))

@@ -1,0 +1,70 @@
+"""STIP's speed on 320x240 at 25 frames a second, against real time and against the scipy.ndimage reference.
+
+python benchmarks/stip.py [CLIP]
+"""
+
+import subprocess
+import sys
+import tempfile
+import time
+import tracemalloc
+from pathlib import Path
+
+import numpy as np
+from vidtext_detectors.stip import StipDetector
+from vidtext_detectors.stip.features import extract_descriptors
+from vidtext_detectors.stip.resampling import standard_runs
+
+from vidtext import Sampling
+from vidtext.video import read_frames
+
+ROOT = Path(__file__).parent.parent
+sys.path.insert(0, str(ROOT / "tests"))
+from stip_reference import reference_points  # noqa: E402
+
+
+def fast(clip: Path, side_pixels: int = 144, threads: int | None = None) -> int:
+    frames = read_frames(clip, Sampling(25, side_pixels))
+    return len(extract_descriptors(frames, threads=threads, short_side_pixels=side_pixels))
+
+
+def reference(clip: Path) -> int:
+    video = np.array(list(next(standard_runs(read_frames(clip, StipDetector.sampling), 144))))
+    return sum(map(len, reference_points(video)))
+
+
+def make_clip(source: Path, folder: str, seconds: int) -> Path:
+    clip = Path(folder, f"{seconds}.mp4")
+    looped = ["ffmpeg", "-v", "error", "-stream_loop", "-1", "-i", source, "-t", str(seconds), "-an"]
+    subprocess.run([*looped, "-vf", "scale=320:240,setsar=1,fps=25", "-preset", "veryfast", clip], check=True)
+    return clip
+
+
+def main(source: Path) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        short = make_clip(source, folder, 10)
+        long = make_clip(short, folder, 100)
+        fast(short)
+        print("decoding included              video s   wall s  x real time  descriptors")
+        for name, seconds, extract in (
+            ("vidtext", 10, lambda: fast(short)),
+            ("vidtext, one thread", 10, lambda: fast(short, threads=1)),
+            ("vidtext, not scaled to 144p", 10, lambda: fast(short, 240)),
+            ("vidtext", 100, lambda: fast(long)),
+            ("scipy.ndimage reference", 10, lambda: reference(short)),
+        ):
+            start = time.perf_counter()
+            count = extract()
+            wall_seconds = time.perf_counter() - start
+            print(f"{name:30} {seconds:7} {wall_seconds:8.2f} {seconds / wall_seconds:12.1f} {count:12}")
+        for clip in (short, long):
+            tracemalloc.start()
+            fast(clip)
+            print(
+                f"peak memory in arrays for {clip.stem} s: {tracemalloc.get_traced_memory()[1] / 1e6:.0f} MB"
+            )
+            tracemalloc.stop()
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]) if len(sys.argv) > 1 else ROOT / "examples" / "cockatoo.mp4")

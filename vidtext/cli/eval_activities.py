@@ -1,0 +1,38 @@
+"""`vidtext eval activities`: the activity classifier's accuracy and confusions."""
+
+from pathlib import Path
+
+import click
+
+from vidtext.cli.base import warn
+from vidtext.cli.train import finish, labelled, labelled_clip_options
+
+
+@click.command("activities")
+@click.option("--plot", type=Path, metavar="FILE", help="Draw the confusions into a .png, .svg or .pdf file.")
+@click.option("--model", type=Path, metavar="MODEL", help="Score this trained model; do not cross-validate.")
+@labelled_clip_options
+def command(
+    folder: Path,
+    plot: Path | None,
+    model: Path | None,
+    captions: tuple[Path, ...],
+    min_videos: int,
+    group_by: str | None,
+    as_json: bool,
+) -> None:
+    """Cross-validate the STIP classifier on DIR/LABEL/clip. Each fold learns its own visual words."""
+    from vidtext import training
+    from vidtext.evaluation import activities
+
+    if plot:
+        activities.check_plot_path(plot)
+    clips = labelled(folder, captions, min_videos)
+    if model:
+        report = activities.score_model(model, clips, progress=True)
+    else:
+        report = training.cross_validate(clips, group_by=group_by, progress=True)
+    if plot:
+        activities.plot_confusion(report, plot)
+        warn(f"saved {plot}")
+    finish(report, as_json)

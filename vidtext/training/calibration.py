@@ -1,0 +1,70 @@
+"""A detector whose object probabilities pass through a sigmoid fitted on labelled clips (Platt 1999)."""
+
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from importlib.metadata import entry_points
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from vidtext import model_file
+from vidtext.errors import DetectorError
+from vidtext.evidence import Embedding, Evidence, Frame, Sampling, Settings
+from vidtext.knowledge import DEFAULT_FOLDER
+from vidtext.registry import GROUP, build_detector
+
+DETECTOR_NAME = "calibrated"
+MIN_PROBABILITY = 1e-4  # stands for a class that the detector did not report
+
+
+@dataclass(frozen=True)
+class Calibration:
+    detector: str  # NAME or NAME:MODEL
+    sigmoids: dict[str, list[float]]  # each class's slope and intercept
+
+    def __post_init__(self) -> None:
+        # MODULE:ATTR would let a file choose what code to run.
+        if self.detector.partition(":")[0] not in entry_points(group=GROUP).names:
+            raise DetectorError(
+                f"cannot calibrate {self.detector}: it must be an installed detector, as NAME or NAME:MODEL, "
+                "such as detr or ultralytics:best.pt"
+            )
+
+
+class CalibratedDetector:
+    """`model` is a file from `vidtext train --calibrate`, which names the detector to run."""
+
+    def __init__(
+        self, model: str | os.PathLike[str] | None = None, *, settings: Settings | None = None
+    ) -> None:
+        settings = settings or Settings(knowledge=DEFAULT_FOLDER)
+        if not (model := model or settings.model):
+            raise DetectorError("calibrated needs a file from `vidtext train --calibrate`")
+        self._calibration = model_file.load(Path(model), DETECTOR_NAME, Calibration)
+        self._detector = build_detector(self._calibration.detector, settings)
+        self.sampling = getattr(self._detector, "sampling", Sampling())
+
+    def detect(self, frames: Sequence[Frame]) -> Iterator[Evidence | Embedding]:
+        sigmoids = self._calibration.sigmoids
+        for found in self._detector.detect(frames):
+            if isinstance(found, Evidence) and found.kind == "object" and class_name(found.label) in sigmoids:
+                fitted = sigmoid(log_odds(found.probability), *sigmoids[class_name(found.label)])
+                found = replace(found, probability=fitted)
+            yield found
+
+
+def class_name(label: str) -> str:
+    """So that the folder Sports_Ball names the class "sports ball"."""
+    return label.replace("_", " ").casefold()
+
+
+def log_odds(probabilities: Any) -> Any:
+    """The scores whose plain sigmoid gives these probabilities."""
+    clipped = np.clip(probabilities, MIN_PROBABILITY, 1 - MIN_PROBABILITY)
+    return np.log(clipped / (1 - clipped))
+
+
+def sigmoid(scores: Any, slope: float = 1, intercept: float = 0) -> Any:
+    return np.exp(-np.logaddexp(0, -(slope * scores + intercept)))

@@ -1,0 +1,75 @@
+"""Extracts each clip's features once, into the user's cache."""
+
+import hashlib
+import logging
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+from tqdm import tqdm
+
+from vidtext.errors import VideoError
+from vidtext.files import atomically, cache_folder
+from vidtext.video import Video
+
+log = logging.getLogger(__name__)
+
+Result = TypeVar("Result")
+
+
+class StoredFeatures(Sequence[np.ndarray]):
+    """Arrays that stay on disk until they are asked for, so that memory does not grow with the clips."""
+
+    def __init__(self, files: Iterable[Path]) -> None:
+        self._files = list(files)
+
+    def __len__(self) -> int:
+        return len(self._files)
+
+    def __getitem__(self, index: Any) -> Any:
+        return np.load(self._files[index])
+
+
+def read_each(
+    clips: Iterable[Path], read: Callable[[Path], Result], *, progress: bool
+) -> tuple[dict[Path, Result], list[str]]:
+    """What `read` gives for each clip, and the error of each clip that cannot be read, which is logged."""
+    results, failures = {}, []
+    for clip in tqdm(clips, "reading clips", unit="clip", disable=not progress):
+        try:
+            results[clip] = read(clip)
+        except VideoError as error:
+            failures.append(str(error))
+    if failures and not results:
+        raise VideoError(f"none of the clips can be read; the first is {failures[0]}")
+    for failure in failures:
+        log.warning("left out %s", failure)
+    return results, failures
+
+
+def cached_features(clip: Path, trainable: Any) -> Path:
+    """The file that holds a clip's features. A clip is known by its content, so it can be moved."""
+    with Video(clip) as video:
+        video.duration_seconds  # noqa: B018 (refuses a pipe or a missing file before it is hashed)
+        stored = cache_folder("features", trainable.features_name, f"{content_digest(clip)}.npy")
+        if not _is_whole(stored):
+            features = trainable.features(frame for _, frame in video.frames([trainable.sampling]))
+            with atomically(stored) as scratch:
+                np.save(scratch, features)
+        for warning in video.warnings:
+            log.warning("%s: %s", clip, warning)
+    return stored
+
+
+def content_digest(clip: Path) -> str:
+    with clip.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _is_whole(stored: Path) -> bool:
+    try:
+        np.load(stored, mmap_mode="r")
+    except (OSError, EOFError, ValueError):
+        return False
+    return True
