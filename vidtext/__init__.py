@@ -1,24 +1,48 @@
 """Says who is doing what in a video clip, and how they probably feel."""
 
+import importlib
+from typing import TYPE_CHECKING, Any
+
 from vidtext.description import Alternative, Description, Event, Word
 from vidtext.errors import DetectorError, InputError, ModelError, VideoError, VidtextError
 from vidtext.evidence import Box, Detector, Embedding, Evidence, Frame, Sampling, Settings
 
+if TYPE_CHECKING:
+    from vidtext.annotation.records import read_records
+    from vidtext.annotation.run import annotate
+    from vidtext.annotation.task import Annotation
+    from vidtext.describer import Describer, describe
+    from vidtext.feelings import Feeling, feel
+    from vidtext.mining.mine import mine
+    from vidtext.report.page import write_report
+    from vidtext.search.searcher import Hit, Searcher
+    from vidtext.training import train
+
+# These load on first use, so that each command pays only for its own imports.
+_MODULES = {
+    "Annotation": "annotation.task",
+    "Describer": "describer",
+    "Feeling": "feelings",
+    "Hit": "search.searcher",
+    "Searcher": "search.searcher",
+    "annotate": "annotation.run",
+    "describe": "describer",
+    "feel": "feelings",
+    "mine": "mining.mine",
+    "read_records": "annotation.records",
+    "train": "training",
+    "write_report": "report.page",
+}
+
 __all__ = [
-    "Alternative",
-    "Box",
-    "Description",
-    "Detector",
-    "DetectorError",
-    "Embedding",
-    "Event",
-    "Evidence",
-    "Frame",
-    "InputError",
-    "ModelError",
-    "Sampling",
-    "Settings",
-    "VideoError",
-    "VidtextError",
-    "Word",
-]
+    "Alternative", "Annotation", "Box", "Describer", "Description", "Detector", "DetectorError", "Embedding",
+    "Event", "Evidence", "Feeling", "Frame", "Hit", "InputError", "ModelError", "Sampling", "Searcher", "Settings",
+    "VideoError", "VidtextError", "Word", "annotate", "describe", "feel", "mine", "read_records", "train",
+    "write_report",
+]  # fmt: skip
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module 'vidtext' has no attribute {name!r}")
+    return getattr(importlib.import_module(f"vidtext.{_MODULES[name]}"), name)

@@ -61,6 +61,11 @@ class Statement:
             "state_reasons": self.state_reasons,
         }
 
+    def _repr_html_(self) -> str:
+        from vidtext.report.notebook import to_html
+
+        return to_html(self)
+
 
 @dataclass(frozen=True, kw_only=True)
 class Event(Statement):

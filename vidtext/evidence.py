@@ -2,10 +2,12 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass, fields
-from pathlib import Path
-from typing import Any, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 import numpy as np
+
+if TYPE_CHECKING:
+    from vidtext.knowledge import Knowledge
 
 KINDS = ("object", "activity", "scene", "attribute")
 
@@ -103,7 +105,11 @@ class Embedding:
 
 
 class Detector(Protocol):
-    """Any object with this method. It is called once for a short clip, and once per part of a long video."""
+    """Any object with this method. It is called once for a short clip, and once per part of a long video.
+
+    It may also have `sampling`; `thread_safe = True`, to be called for several clips at once; and
+    `open_vocabulary = True`, if it scores thousands of labels and not a chosen few.
+    """
 
     def detect(self, frames: Sequence[Frame]) -> Iterable[Evidence | Embedding]: ...
 
@@ -112,7 +118,7 @@ class Detector(Protocol):
 class Settings:
     """What a detector named by text is built with, if its constructor has a `settings` parameter."""
 
-    knowledge: Path
+    knowledge: "Knowledge"
     model: str | None = None  # what follows the colon in NAME:MODEL, or the path given as MODEL
     labels: Sequence[Evidence] = ()  # the user's own nouns and activities, to look for
     device: str = "cpu"

@@ -26,6 +26,7 @@ class Details:
     object_count: int = 1
     subject_colour: str | None = None
     object_colour: str | None = None
+    object_wording: str | None = None  # a user's own words for the object
     instrument: str | None = None
     place: str | None = None
 
@@ -92,8 +93,8 @@ class Realizer:
             details.instrument and f"with {self.noun_phrase(details.instrument, owner=owner)}",
             details.place and self._setting(details.place),
         )
-        if target is None:
-            yield _join(action, closing), triple
+        if target is None or details.object_wording:
+            yield _join(action, preposition, details.object_wording, closing), triple
             return
         for form in self._object_forms(verb, preposition, target):
             phrase = self.noun_phrase(

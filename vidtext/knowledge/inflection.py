@@ -5,6 +5,8 @@ import sys
 from functools import cache
 from typing import Any
 
+PARTICLES = {"apart", "around", "away", "back", "down", "in", "off", "on", "out", "over", "together", "up"}
+
 
 class _NoSpacy:
     """An import hook that makes spaCy look absent."""
@@ -32,8 +34,10 @@ def plural_of(noun: str) -> str:
 
 def conjugate(verb: str, tag: str) -> str:
     """`tag` is VBZ ("picks up") or VBG ("picking up")."""
-    head, *particle = verb.split()
-    return " ".join([_dictionary().getInflection(head, tag)[0], *particle])
+    words = verb.split()
+    head = -2 if len(words) > 1 and words[-1] in PARTICLES else -1  # "picks up", but "ice skates"
+    words[head] = _dictionary().getInflection(words[head], tag)[0]
+    return " ".join(words)
 
 
 def base_forms(word: str, part_of_speech: str) -> tuple[str, ...]:

@@ -28,6 +28,7 @@ class Verb:
     participle: str
     travels: bool = False  # its doer goes from place to place
     plural_share: float = 0.2  # of its subjects
+    kinds: Sequence[str] = ()  # the similar verbs that are ways of doing it
     _verbs: Sequence[str] = field(default=(), repr=False)
     _percents: np.ndarray = field(default_factory=lambda: np.zeros(0), repr=False, compare=False)
 
@@ -57,7 +58,10 @@ class Lexicon:
         )
 
     def save(self, folder: Path) -> None:
-        verbs = {name: [v.present, v.participle, v.travels, v.plural_share] for name, v in self.verbs.items()}
+        verbs = {
+            name: [v.present, v.participle, v.travels, v.plural_share, v.kinds]
+            for name, v in self.verbs.items()
+        }
         stored = {"nouns": self.nouns, "verbs": verbs, "synonyms": self.synonyms}
         (folder / "lexicon.json").write_text(json.dumps(stored, separators=(",", ":")))
         np.savez_compressed(

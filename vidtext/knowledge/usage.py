@@ -8,6 +8,10 @@ from pathlib import Path
 from vidtext.knowledge.lexicon import Lexicon
 
 Shares = dict[str, float]
+PREPOSITIONS = {
+    "across", "against", "along", "around", "at", "behind", "down", "for", "from", "in", "inside", "into", "off",
+    "on", "onto", "out of", "over", "past", "through", "to", "toward", "towards", "under", "up", "with", "after",
+}  # fmt: skip
 DIRECT = ""  # stands for the preposition of a direct object
 
 
@@ -25,12 +29,11 @@ class Usage:
         return cls(**json.loads(gzip.decompress((folder / "usage.json.gz").read_bytes())))
 
     def save(self, folder: Path) -> None:
-        text = json.dumps(vars(self), separators=(",", ":"), sort_keys=True)
+        text = json.dumps(vars(self), separators=(",", ":"))
         (folder / "usage.json.gz").write_bytes(gzip.compress(text.encode(), mtime=0))
 
     def preposition_shares(self, verb: str, noun: str, lexicon: Lexicon) -> Shares:
         """Likeliest first. An unseen pair goes as the noun's relatives do, or else as the verb does."""
         known = lexicon.known_noun(noun)
         keys = (f"{verb}|{known}", f"{verb}|#{lexicon.nouns[known].family if known else None}", f"{verb}|")
-        shares = next((self.prepositions[key] for key in keys if key in self.prepositions), {DIRECT: 1.0})
-        return dict(sorted(shares.items(), key=lambda item: -item[1]))
+        return next((self.prepositions[key] for key in keys if key in self.prepositions), {DIRECT: 1.0})

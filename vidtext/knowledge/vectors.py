@@ -1,8 +1,63 @@
-"""The mined nouns and verb phrases as SigLIP text vectors."""
+"""The mined nouns and verb phrases as text vectors, so that describing never runs the text tower."""
 
 from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+RANK = 384  # half the encoder's dimensions hold nearly all that tells these texts apart
 
 
 @dataclass(frozen=True)
 class LabelVectors:
-    pass
+    """A label's vector is `mean + basis @ (codes[label] * scales[label])`."""
+
+    labels: list[str]
+    kinds: np.ndarray  # actor, object, scene, activity, or of a noun: count, colour
+    owners: list[str]  # the noun that a count or colour is of
+    mean: np.ndarray
+    basis: np.ndarray
+    codes: np.ndarray
+    scales: np.ndarray
+
+    @classmethod
+    def compress(
+        cls, labels: list[str], kinds: list[str], owners: list[str], vectors: np.ndarray
+    ) -> "LabelVectors":
+        mean = vectors.mean(axis=0)
+        centred = vectors - mean
+        basis = np.linalg.eigh(centred.T @ centred).eigenvectors[:, -RANK:].astype(np.float16)
+        projected = centred @ basis.astype(np.float32)
+        scales = np.abs(projected).max(axis=1).clip(1e-6) / 127
+        codes = np.round(projected / scales[:, None]).astype(np.int8)
+        return cls(labels, np.array(kinds), owners, mean, basis, codes, scales)
+
+    @classmethod
+    def load(cls, folder: Path) -> "LabelVectors":
+        with np.load(folder / "vectors.npz") as arrays:
+            labels, kinds, owners = zip(
+                *(row.split("\t") for row in arrays["names"].tobytes().decode().split("\n")), strict=True
+            )
+            numbers = (arrays[name] for name in ("mean", "basis", "codes", "scales"))
+            return cls(list(labels), np.array(kinds), list(owners), *numbers)
+
+    def save(self, folder: Path) -> None:
+        names = "\n".join(map("\t".join, zip(self.labels, self.kinds, self.owners, strict=True)))
+        np.savez(
+            folder / "vectors.npz",
+            names=np.frombuffer(names.encode(), np.uint8),
+            mean=self.mean,
+            basis=self.basis,
+            codes=self.codes,
+            scales=self.scales,
+        )
+
+    @cached_property
+    def _floats(self) -> tuple[np.ndarray, np.ndarray]:
+        return self.basis.astype(np.float32), self.codes * self.scales[:, None]
+
+    def cosines(self, picture: np.ndarray) -> np.ndarray:
+        # Not BLAS: its threads would spin against the encoder's, and its sums depend on their number.
+        basis, codes = self._floats
+        return np.einsum("ij,j->i", codes, np.einsum("i,ij->j", picture, basis)) + (self.mean * picture).sum()

@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from vidtext.knowledge.inflection import base_forms
+from vidtext.knowledge.inflection import PARTICLES, base_forms
 from vidtext.mining.wordnet import load_wordnet
 
 COLLECTIVES = {"bunch", "couple", "crowd", "flock", "group", "herd", "lot", "number", "pack", "pair", "team"}
@@ -25,7 +25,7 @@ def verb_lemma(word: str, particle: str | None = None) -> str | None:
     # A dictionary's first reading is right where suffix rules make "singe" of "singing".
     candidates = base_forms(word, "VERB") or [load_wordnet().morphy(word, "v")]
     lemma = next((lemma for lemma in candidates if lemma and frequency(lemma, "v") >= 0), None)
-    return f"{lemma} {particle}" if lemma and particle else lemma
+    return f"{lemma} {particle}" if lemma and particle in PARTICLES else lemma
 
 
 @cache
@@ -33,10 +33,16 @@ def noun_lemma(
     word: str, noun_before: str | None = None, word_before: str | None = None
 ) -> tuple[str, bool] | None:
     """The singular, joined to the word before where WordNet has the pair, and whether `word` is plural."""
-    if word == "people":
+    if word in ("people", "peoples"):
         return "person", True
     candidates = [*base_forms(word, "NOUN"), load_wordnet().morphy(word, "n")]
-    lemma = next((lemma for lemma in candidates if lemma and frequency(lemma, "n") >= 0), None)
+    # "Leaves" is the plural of "leaf" before it is that of "leave".
+    known = [lemma for lemma in candidates if lemma and frequency(lemma, "n") >= 0]
+    lemma = (
+        max(known, key=lambda lemma: (lemma != word, frequency(lemma, "n")), default=None)
+        if known[:1] != [word]
+        else word
+    )
     if lemma is None or len(lemma) < 2 or not lemma.replace("-", "").isalpha():
         return None
     if word_before and frequency(compound := f"{word_before} {lemma}", "n") >= 0:

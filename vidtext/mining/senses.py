@@ -110,6 +110,13 @@ def plain_sense(synset: Any) -> Any:
     )
 
 
+def verb_senses(verb: str) -> list[Any]:
+    """The senses that account for most of its use."""
+    entries = load_wordnet().lemmas(verb.replace(" ", "_"), "v")
+    most = max((entry.count() for entry in entries), default=0)
+    return [entry.synset() for entry in entries[:3] if entry.count() >= most / 4]
+
+
 def travels(verb: str) -> bool:
     """Whether the verb's commonest sense is a way of going from place to place."""
     senses = load_wordnet().synsets(verb.split()[0], "v")

@@ -8,17 +8,13 @@ import numpy as np
 from vidtext.knowledge.lexicon import Lexicon
 from vidtext.knowledge.ngrams import MARKERS, NgramModel
 from vidtext.knowledge.svo import FIRST_WORD, NO_OBJECT, SvoTables, families_of, number
-from vidtext.knowledge.usage import DIRECT, Shares, Usage
+from vidtext.knowledge.usage import DIRECT, PREPOSITIONS, Shares, Usage
 from vidtext.mining import kneser_ney
 from vidtext.mining.clauses import Clause, Mention
 from vidtext.mining.forms import likely_forms
 from vidtext.mining.vocabulary import min_count
 
 TOP_PREPOSITIONS = 3
-PREPOSITIONS = {
-    "across", "against", "along", "around", "at", "behind", "down", "for", "from", "in", "inside", "into", "off",
-    "on", "onto", "out of", "over", "past", "through", "to", "toward", "towards", "under", "up", "with", "after",
-}  # fmt: skip
 
 
 def normalise(clauses: Counter[Clause], lexicon: Lexicon) -> Counter[Clause]:

@@ -12,7 +12,15 @@ from vidtext.knowledge.lexicon import MIN_SIMILARITY, Lexicon, Noun, Verb
 from vidtext.mining.clauses import Clause, Mention
 from vidtext.mining.forms import is_mass, likely_forms
 from vidtext.mining.lemmas import frequency
-from vidtext.mining.senses import ancestors, category_of, choose_senses, plain_sense, sense_of, travels
+from vidtext.mining.senses import (
+    ancestors,
+    category_of,
+    choose_senses,
+    plain_sense,
+    sense_of,
+    travels,
+    verb_senses,
+)
 from vidtext.mining.similarity import wup_matrix
 from vidtext.mining.wordnet import load_wordnet
 
@@ -117,6 +125,8 @@ def _verbs(clauses: Counter[Clause]) -> dict[str, Verb]:
         by_several[clause.verb] += count * bool(clause.subject_mention and clause.subject_mention.plural)
     least = min_count(clauses, 15), min_count(clauses, 50)
     names = sorted(verb for verb, count in uses.items() if count >= least[" " in verb])
+    senses = {name: set(verb_senses(name)) for name in names}
+    broader = {name: {above for sense in senses[name] for above in ancestors(sense)[1:]} for name in names}
     similarity = wup_matrix(names, "v")
     percents = np.where(similarity >= MIN_SIMILARITY, np.round(100 * similarity), 0).astype(np.uint8)
     return {
@@ -125,6 +135,11 @@ def _verbs(clauses: Counter[Clause]) -> dict[str, Verb]:
             conjugate(name, "VBG"),
             travels(name),
             round((by_several[name] + 1) / (uses[name] + 5), 2),
+            [
+                names[at]
+                for at in np.flatnonzero(row)
+                if names[at] != name and senses[name] & broader[names[at]]
+            ],
             names,
             row,
         )

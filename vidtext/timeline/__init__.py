@@ -1,0 +1,1 @@
+"""Splits a video into events, and tells them in order."""

@@ -1,0 +1,118 @@
+"""`vidtext describe`."""
+
+import sys
+from collections.abc import Iterator
+from typing import Any
+
+import click
+
+from vidtext.cli.base import ClipCommand, print_json, printable, warn
+from vidtext.cli.options import describe_options
+from vidtext.clock import clock
+from vidtext.description import Description, Statement
+from vidtext.errors import DetectorError, VideoError
+
+
+@click.command(cls=ClipCommand)
+@click.argument("clips", metavar="CLIP...", nargs=-1, required=True, type=click.Path(readable=False))
+@click.option("--json", "as_json", is_flag=True, help="Print one line of JSON for each clip.")
+@click.option("--explain", is_flag=True, help="Show the evidence and the text's score behind each word.")
+@click.option(
+    "--format",
+    "subtitle_format",
+    type=click.Choice(["srt", "vtt"], case_sensitive=False),
+    help="Print the timeline as subtitles.",
+)
+@describe_options
+def command(
+    clips: tuple[str, ...],
+    as_json: bool,
+    explain: bool,
+    subtitle_format: str | None,
+    setup: dict[str, Any],
+    request: dict[str, Any],
+) -> None:
+    """Say who is doing what in each clip, and how they probably feel."""
+    from vidtext.describer import Describer
+
+    if subtitle_format and (as_json or explain or len(clips) > 1):
+        raise click.UsageError("--format takes one clip, and neither --json nor --explain")
+    describer = Describer(**setup)
+    if subtitle_format or (request["timeline"] and not as_json):
+        del request["timeline"]
+        results = (
+            _stream(describer, clip, request, subtitle_format, explain, len(clips) > 1) for clip in clips
+        )
+    else:
+        results = (
+            _show(one, as_json, explain, len(clips) > 1) for one in describer.describe_many(clips, **request)
+        )
+    failed = False
+    for result in results:
+        for warning in result.warnings:
+            warn(f"warning: {result.path}: {warning}")
+        if result.error:
+            warn(f"error: {result.error}")
+            failed = True
+    sys.exit(failed)
+
+
+def _show(description: Description, as_json: bool, explain: bool, named: bool) -> Description:
+    if as_json:
+        print_json(description.to_dict())
+    elif not description.error:
+        opening = f"{description.path}: " if named else ""
+        _echo(opening + (description.sentence or "(nothing to see)"), description, "  ", explain)
+    return description
+
+
+def _stream(
+    describer: Any, clip: str, span: dict[str, Any], subtitle_format: str | None, explain: bool, named: bool
+) -> Description:
+    """Print each event as soon as it is known."""
+    from vidtext.subtitles import subtitles
+    from vidtext.video import Video
+
+    video = Video(clip, **span)
+    try:
+        if subtitle_format:
+            for cue in subtitles(describer.timeline(video), subtitle_format):
+                click.echo(cue.encode(errors="replace"), nl=False)
+        else:
+            told = 0
+            for told, (event, text) in enumerate(describer.story(describer.timeline(video)), start=1):
+                if named and told == 1:
+                    click.echo(f"{printable(clip)}:")
+                times = f"{clock(event.start_seconds)}-{clock(event.end_seconds)}  "
+                _echo(times + text, event, " " * len(times), explain)
+            if not told:
+                _show(Description(path=clip), False, False, named)
+    except VideoError as error:
+        return Description(path=clip, error=str(error))
+    except DetectorError as error:
+        return Description(path=clip, error=f"{clip}: {error}")
+    return Description(path=clip, warnings=video.warnings)
+
+
+def _echo(headline: str, statement: Statement, indent: str, explain: bool) -> None:
+    from vidtext.feelings import format_states
+
+    lines = [
+        format_states(statement.state_reasons),
+        *(_explanation(statement) if explain and statement.sentence else ()),
+    ]
+    click.echo("\n".join([printable(headline), *(indent + printable(line) for line in lines if line)]))
+
+
+def _explanation(statement: Statement) -> Iterator[str]:
+    from vidtext.feelings import format_reason
+
+    yield f"confidence {statement.confidence:.2f}"
+    for word in statement.words:
+        text = "" if word.text_probability is None else f" (text {word.text_probability:.2g})"
+        yield f'{word.role} "{word.word}"{text}{"" if word.evidence else ": from text alone"}'
+        for item in word.evidence:
+            when = "" if item.seconds is None else f" at {clock(item.seconds)}"
+            yield f"  {item.probability:.2f}  {item.label}  ({item.detector}{when})"
+    yield from map(format_reason, statement.state_reasons)
+    yield from (f"or: {other.sentence} ({other.confidence:.2f})" for other in statement.alternatives)

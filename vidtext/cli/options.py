@@ -1,0 +1,78 @@
+"""The options that describe, detect and annotate share."""
+
+import functools
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+SETUP = ("detectors", "preset", "labels", "knowledge", "device", "detail")
+REQUEST = ("start_seconds", "end_seconds", "timeline")
+
+
+class Time(click.ParamType):
+    name = "time"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> float:
+        try:
+            return sum(
+                float(part) * 60**place for place, part in enumerate(reversed(str(value).split(":", 2)))
+            )
+        except ValueError:
+            self.fail(f"{value!r} is not a time; give seconds (90) or minutes and seconds (1:30)", param, ctx)
+
+
+DETECT_OPTIONS = [
+    click.option("--start", "start_seconds", type=Time(), metavar="S", help="Begin here: seconds, or M:SS."),
+    click.option("--end", "end_seconds", type=Time(), metavar="S", help="Stop here."),
+    click.option(
+        "--preset",
+        type=click.Choice(["default", "paper"], case_sensitive=False),
+        default="default",
+        help="paper: boxes, STIP and one template, as in Krishnamoorthy et al. (2013).",
+    ),
+    click.option(
+        "--detector",
+        "detectors",
+        multiple=True,
+        metavar="NAME|MODULE:ATTR|MODEL",
+        help="Use this in place of the preset's detectors. Repeat for several; siglip is the default one.",
+    ),
+    click.option(
+        "--labels",
+        type=click.Path(),
+        metavar="FILE",
+        help="Also look for these nouns and activities, one a line.",
+    ),
+    click.option("--knowledge", type=click.Path(), metavar="DIR", help="Use a folder from `vidtext mine`."),
+    click.option(
+        "--device", default="cpu", metavar="cpu|cuda|auto", help="Where SigLIP runs.  [default: cpu]"
+    ),
+]
+SENTENCE_OPTIONS = [
+    click.option("--timeline", is_flag=True, help="Describe each part of the video, with its times."),
+    click.option(
+        "--detail", is_flag=True, help="Add the place, a colour or an instrument where they are clear."
+    ),
+]
+
+
+def _grouped(options: list[Callable[..., Any]]) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+    """The command gets `setup`, the keywords of Describer, and `request`, those of its methods."""
+
+    def decorate(command: Callable[..., Any]) -> Callable[..., Any]:
+        @functools.wraps(command)
+        def with_groups(**given: Any) -> Any:
+            given["detectors"] = list(given["detectors"]) or None
+            setup, request = (
+                {name: given.pop(name) for name in names if name in given} for names in (SETUP, REQUEST)
+            )
+            return command(setup=setup, request=request, **given)
+
+        return functools.reduce(lambda inner, option: option(inner), reversed(options), with_groups)
+
+    return decorate
+
+
+detect_options = _grouped(DETECT_OPTIONS)
+describe_options = _grouped(SENTENCE_OPTIONS + DETECT_OPTIONS)

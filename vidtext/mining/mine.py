@@ -1,0 +1,104 @@
+"""From corpora to a knowledge folder."""
+
+import json
+import os
+import shlex
+import tempfile
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from vidtext.encoder import Encoder
+from vidtext.errors import InputError, ModelError
+from vidtext.knowledge import FORMAT, FORMAT_VERSION, Knowledge
+from vidtext.mining import tables
+from vidtext.mining.corpus import find_corpora
+from vidtext.mining.counting import Counts, count_corpora, count_words
+from vidtext.mining.feelings import mine_feelings
+from vidtext.mining.parsing import PARSER
+from vidtext.mining.phrases import build_vectors
+from vidtext.mining.vocabulary import build_lexicon
+
+Paths = Iterable[str | os.PathLike[str]]
+
+
+def mine(
+    corpora: Paths, output: str | os.PathLike[str], *, background: Paths = (), progress: bool = False
+) -> Knowledge:
+    """Mine text files, and folders of them. `background` texts add only to the vocabulary and the mental states.
+
+    Parses and embeddings are cached, so an interrupted run goes on where it stopped.
+    """
+    folder, named, extra = Path(output), list(map(Path, corpora)), list(map(Path, background))
+    _check_replaceable(folder)
+    texts = [path for path in find_corpora(named) if ".tsv" not in map(str.lower, path.suffixes)]
+    everything = find_corpora([*named, *extra])
+    counts = count_corpora(texts, progress=progress)
+    command = [
+        "vidtext",
+        "mine",
+        *map(str, named),
+        *(f"--background={path}" for path in extra),
+        "-o",
+        folder.name,
+    ]
+    manifest: dict[str, Any] = {
+        "format": FORMAT,
+        "version": FORMAT_VERSION,
+        "encoder": Encoder.name,
+        "parser": PARSER,
+        "command": shlex.join(command),
+        "corpora": [path.name for path in texts],
+        "background": [path.name for path in everything if path not in texts],
+        "sentences": counts.sentences,
+    }
+    # The new knowledge is built aside, so that a failure leaves the old whole.
+    folder.resolve().parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=".vidtext-", dir=folder.resolve().parent) as temporary:
+        scratch = Path(temporary)
+        _write_manifest(manifest, scratch)
+        knowledge = write_text_models(counts, count_words(everything), scratch, ", ".join(map(str, named)))
+        vectors = build_vectors(
+            tables.normalise(counts.clauses, knowledge.lexicon), knowledge, progress=progress
+        )
+        vectors.save(scratch)
+        manifest |= {
+            "nouns": len(knowledge.lexicon.nouns),
+            "verbs": len(knowledge.lexicon.verbs),
+            "phrases": int((vectors.kinds == "activity").sum()),
+            "feelings": mine_feelings(everything, knowledge.lexicon, scratch, progress=progress),
+        }
+        _write_manifest(manifest, scratch)
+        folder.mkdir(exist_ok=True)
+        for file in sorted(scratch.iterdir(), key=lambda file: file.name == "manifest.json"):
+            file.replace(folder / file.name)
+    return Knowledge(folder)
+
+
+def write_text_models(counts: Counts, words: dict[str, int], folder: Path, origin: str) -> Knowledge:
+    lexicon = build_lexicon(counts.clauses, words)
+    clauses = tables.normalise(counts.clauses, lexicon)
+    if not clauses:
+        raise InputError(
+            f'{origin}: no sentence says who does what; mining needs English such as "A man rides a horse."'
+        )
+    for part in (
+        lexicon,
+        tables.build_svo(clauses, lexicon),
+        tables.build_usage(clauses, lexicon),
+        tables.build_ngrams(counts.ngrams),
+    ):
+        part.save(folder)
+    return Knowledge(folder)
+
+
+def _check_replaceable(folder: Path) -> None:
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        try:
+            Knowledge(folder)
+        except ModelError as error:
+            raise InputError(f"{folder}: exists and is not a knowledge folder; choose a new one") from error
+
+
+def _write_manifest(manifest: dict[str, Any], folder: Path) -> None:
+    (folder / "manifest.json").write_text(json.dumps(manifest, indent=2) + "\n")

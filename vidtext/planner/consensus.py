@@ -1,0 +1,67 @@
+"""Chooses the triple that agrees most with all the likely ones (minimum Bayes risk), not the single likeliest."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from vidtext.knowledge.lexicon import Lexicon
+from vidtext.triple import Hypothesis, Triple
+
+TOP_CANDIDATES = 40
+KIND_CREDIT = 0.4  # for "person" where it was a man
+WEIGHTS = {"subject": 1.0, "verb": 1.0, "object": 1.5, "subject+verb": 1.0, "verb+object": 1.0}
+
+
+def choose(hypotheses: Sequence[Hypothesis], count: int, lexicon: Lexicon) -> list[Hypothesis]:
+    """The best triple with its expected agreement, then those that cover most of what it leaves out, with that share."""
+    if not hypotheses:
+        return []
+    triples = [hypothesis.triple for hypothesis in hypotheses]
+    probabilities = np.array([hypothesis.probability for hypothesis in hypotheses])
+    candidates = triples[:TOP_CANDIDATES]
+    candidates += [
+        triple._replace(subject="person")
+        for triple in candidates
+        if lexicon.is_kind_of(triple.subject, "person")
+    ]
+    candidates = list(dict.fromkeys(candidates))
+    agreements = agreement(candidates, triples, lexicon)
+    chosen: list[Hypothesis] = []
+    covered = np.zeros(len(triples))
+    for _ in range(count):
+        gains = np.maximum(agreements - covered, 0) @ probabilities
+        best = int(gains.argmax())
+        if gains[best] < 0.005:
+            break
+        chosen.append(Hypothesis(candidates[best], float(gains[best])))
+        covered = np.maximum(covered, agreements[best])
+    return chosen
+
+
+def agreement(said: Sequence[Triple], true: Sequence[Triple], lexicon: Lexicon) -> np.ndarray:
+    """From 0 to 1 for each pair: the cosine of their words and pairs of words."""
+    subject, verb, preposition, target = (
+        _equal([t[part] for t in said], [t[part] for t in true]) for part in range(4)
+    )
+    general = np.outer(
+        [t.subject == "person" for t in said], [lexicon.is_kind_of(t.subject, "person") for t in true]
+    )
+    subject = np.maximum(subject, KIND_CREDIT * general)
+    said_object, true_object = (np.array([t.object is not None for t in triples]) for triples in (said, true))
+    target = target * said_object[:, None]
+    shared = (
+        WEIGHTS["subject"] * subject
+        + WEIGHTS["verb"] * verb
+        + WEIGHTS["object"] * target
+        + WEIGHTS["subject+verb"] * subject * verb
+        + WEIGHTS["verb+object"] * verb * preposition * target
+    )
+    for_object = WEIGHTS["object"] + WEIGHTS["verb+object"]
+    said_size, true_size = (sum(WEIGHTS.values()) - for_object * ~has for has in (said_object, true_object))
+    return shared / np.sqrt(np.outer(said_size, true_size))
+
+
+def _equal(first: list[str | None], second: list[str | None]) -> np.ndarray:
+    numbers: dict[str | None, int] = {}
+    rows, columns = ([numbers.setdefault(word, len(numbers)) for word in words] for words in (first, second))
+    return np.equal.outer(rows, columns).astype(float)

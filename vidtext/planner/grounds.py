@@ -1,0 +1,146 @@
+"""Finds the evidence behind a chosen triple's words, and the details that the evidence allows beside them."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from vidtext.description import Word
+from vidtext.evidence import Evidence
+from vidtext.knowledge import Knowledge
+from vidtext.planner.reading import LabelReader
+from vidtext.realizer import Details
+from vidtext.triple import Triple
+
+SHOWN_EVIDENCE = 3
+SURE_PLACE, SURE_COLOUR, SURE_INSTRUMENT = 0.5, 0.7, 0.2
+PLURAL_VERB_SHARE = 0.25
+
+
+class Grounds:
+    def __init__(
+        self, knowledge: Knowledge, reader: LabelReader, triple: Triple, evidence: Sequence[Evidence]
+    ) -> None:
+        self._lexicon, self._svo, self._usage = knowledge.lexicon, knowledge.svo, knowledge.usage
+        self._reader, self._triple = reader, triple
+        self._evidence = sorted(evidence, key=lambda item: -item.probability)
+
+    def main_words(self) -> list[Word]:
+        """A word with no evidence came from the text alone."""
+        subject, verb, _, target = self._triple
+        actor, thing = self._svo.noun_tokens([subject, target])[:, None]
+        action = self._svo.verb_tokens([verb])
+        logs = (
+            self._svo.log_subject(actor),
+            self._svo.log_verb(actor, action),
+            self._svo.log_object(actor, action, thing),
+        )
+        shares = [float(f"{np.exp(log[0]):.3g}") for log in logs]
+        words = [
+            Word(subject, "subject", self._for_noun(subject), shares[0]),
+            Word(verb, "verb", self._for_verb(), shares[1]),
+        ]
+        if target:
+            named = self._activities(lambda item: self._reader.activity(item.label).object == target)
+            words.append(
+                Word(target, "object", (self._for_noun(target)[:1] + named)[:SHOWN_EVIDENCE], shares[2])
+            )
+        return words
+
+    def details(self, *, rich: bool) -> tuple[Details, list[Word]]:
+        """Counts always; with `rich`, also colours, an instrument and the place."""
+        subject, verb, _, target = self._triple
+        found = {
+            "subject_count": self._count(subject),
+            "object_count": self._count(target) if target != subject else None,
+        }
+        if target == subject:
+            found["subject_count"] = None  # "a dog is chasing another dog" accounts for both
+        if rich:
+            found |= {"subject_colour": self._colour(subject), "object_colour": self._colour(target)}
+            found |= {"instrument": self._instrument(verb), "place": self._place()}
+        words = {name: word for name, word in found.items() if word}
+        values = {name: int(word.word) if word.role == "count" else word.word for name, word in words.items()}
+        return replace(Details(object_wording=self._own_wording()), **values), list(words.values())  # type: ignore[arg-type]
+
+    def _activities(self, wanted: Callable[[Evidence], bool]) -> list[Evidence]:
+        return [item for item in self._evidence if item.kind == "activity" and wanted(item)][:SHOWN_EVIDENCE]
+
+    def _for_noun(self, noun: str) -> list[Evidence]:
+        """The noun itself, or else its kinds: a man is evidence of a person."""
+        seen = [
+            (self._reader.noun(item.label), item)
+            for item in self._evidence
+            if item.kind in ("object", "scene")
+        ]
+        exact = [item for name, item in seen if name == noun]
+        return (exact or [item for name, item in seen if self._lexicon.is_kind_of(name, noun)])[
+            :SHOWN_EVIDENCE
+        ]
+
+    def _for_verb(self) -> list[Evidence]:
+        """The whole phrase, or else the verb, or else the verbs that were expanded to it."""
+        verb, read = self._triple.verb, self._reader.activity
+
+        def expands_to_it(item: Evidence) -> bool:
+            entry = self._lexicon.verbs.get(read(item.label).verb)
+            return bool(entry and verb in entry.similar and not read(item.label).object)
+
+        whole = self._activities(lambda item: read(item.label)[:3] == self._triple[1:])
+        same_verb = self._activities(lambda item: read(item.label).verb == verb)
+        return list(dict.fromkeys(whole + same_verb))[:SHOWN_EVIDENCE] or self._activities(expands_to_it)
+
+    def _own_wording(self) -> str | None:
+        """A label's own words, where they say more than a noun ("boxes onto a truck") or text has none for it."""
+        for item in self._activities(lambda item: self._reader.activity(item.label)[:3] == self._triple[1:]):
+            predicate = self._reader.activity(item.label)
+            if predicate.wording and predicate.object:
+                says_more = len(predicate.wording.split()) > len(predicate.object.split()) + 1
+                if says_more or not self._lexicon.known_noun(predicate.object):
+                    return predicate.wording
+        return None
+
+    def _count(self, noun: str | None) -> Word | None:
+        counted = [item for item in self._for_noun(noun) if item.kind == "object"][:1] if noun else []
+        if not counted or (counted[0].count or 1) < 2:
+            return None
+        return Word(str(counted[0].count), "count", counted)
+
+    def _colour(self, noun: str | None) -> Word | None:
+        colours = (
+            item for item in self._evidence if item.kind == "attribute" and item.probability >= SURE_COLOUR
+        )
+        found = next(
+            (item for item in colours if item.subject and self._reader.noun(item.subject) == noun), None
+        )
+        return found and Word(found.label, "colour", [found])
+
+    def _instrument(self, verb: str) -> Word | None:
+        """A tool that text uses for the verb, if it is in view."""
+        if self._triple.object is None or self._triple.preposition:
+            return None
+        for tool, share in self._usage.instruments.get(verb, {}).items():
+            seen = self._for_noun(tool)[:1]
+            if share >= 0.2 and seen and seen[0].probability >= SURE_INSTRUMENT and not self._is_said(tool):
+                return Word(tool, "instrument", seen, share)
+        return None
+
+    def _place(self) -> Word | None:
+        target = self._lexicon.nouns.get(self._triple.object or "")
+        if target and target.category == "place":
+            return None
+        for item in self._evidence:
+            if item.kind == "scene" and item.probability >= SURE_PLACE:
+                place = self._reader.noun(item.label)
+                # WordNet's places include some that nobody is said to be in.
+                if not self._is_said(place) and (
+                    place in self._usage.settings or place not in self._lexicon.nouns
+                ):
+                    return Word(place, "place", [item])
+        return None
+
+    def _is_said(self, noun: str) -> bool:
+        said = filter(None, (self._triple.subject, self._triple.object))
+        return any(
+            set(noun.split()) & set(word.split()) or self._lexicon.is_kind_of(word, noun) for word in said
+        )
