@@ -39,6 +39,8 @@ def record_lines(path: str | os.PathLike[str]) -> Iterator[Line]:
         raise InputError(f"{path}: {'not a regular file' if path.exists() else 'no such file'}")
     previous, ours, offset_bytes = None, False, 0
     with path.open("rb") as file:
+        if unpadded(file.peek())[:1] not in (b"{", b""):  # a video's first line can be gigabytes long
+            raise _foreign(path, 1)
         for number, raw in enumerate(file, 1):
             if text := unpadded(raw):
                 if previous:
@@ -67,8 +69,12 @@ def parse_record(path: str | os.PathLike[str], line: Line) -> Record:
             f"{path}: line {line.number} has schema {schema}, from a newer vidtext; upgrade to read it"
         )
     if not _is_record(record):
-        raise InputError(f"{path}: this is not vidtext's output (line {line.number} is not a clip's record)")
+        raise _foreign(path, line.number)
     return record
+
+
+def _foreign(path: str | os.PathLike[str], number: int) -> InputError:
+    return InputError(f"{path}: this is not vidtext's output (line {number} is not a clip's record)")
 
 
 def _is_record(record: Any) -> bool:

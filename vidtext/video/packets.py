@@ -14,6 +14,7 @@ from vidtext.evidence import Sampling
 
 REORDER_PACKETS = 32  # no codec shows a picture further than this from its place in the stream
 _INDEXED_FORMATS = ("mov", "matroska", "avi")
+_BROADCAST_FORMATS = ("mpegts", "mpeg", "live_flv", "dhav")  # their clocks can leap
 _UNSTAMPED_FORMATS = ("avi", "asf", "h264", "hevc", "vvc")  # these store no presentation times
 
 
@@ -71,7 +72,7 @@ class Packets:
         return False
 
     def __iter__(self) -> Iterator[Coded]:
-        may_jump = bool(self._container.format.flags & av.format.Flags.ts_discont.value)
+        may_jump = self._format in _BROADCAST_FORMATS
         last_clock, seconds, latest_seconds = None, -self._frame_seconds, -math.inf
         for packet in self._packets:
             if (stamp := self._stamp(packet)) is None:

@@ -2,7 +2,7 @@
 
 import av
 import numpy as np
-from av.video.reformatter import ColorTrc, Interpolation, VideoReformatter
+from av.video.reformatter import Colorspace, ColorTrc, Interpolation, VideoReformatter
 
 from vidtext.evidence import Box
 from vidtext.video.bars import WHOLE, bars_are_lit
@@ -68,7 +68,7 @@ class Converter:
             width,
             height,
             "rgb48le" if transfer in _HDR_TRANSFERS else "rgb24",
-            src_colorspace="ITU709" if untagged and is_hd else None,
+            src_colorspace=Colorspace.ITU709 if untagged and is_hd else None,
             interpolation=_FILTER,
             threads=1,
         ).to_ndarray()

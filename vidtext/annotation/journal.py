@@ -1,0 +1,172 @@
+"""The output file. At every moment it holds each clip at most once, and each line is on the disk."""
+
+import json
+import logging
+import os
+import shutil
+import stat
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+from filelock import FileLock, Timeout
+
+from vidtext.annotation.clips import Clips
+from vidtext.annotation.recipe import check_same
+from vidtext.annotation.records import Record, clips_folder, parse_record, record_lines, unpadded
+from vidtext.annotation.task import Outcome, Stamp, clip_digest
+from vidtext.errors import InputError
+from vidtext.files import atomically
+from vidtext.search.store import MomentStore
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(slots=True)
+class _Entry:
+    offset_bytes: int
+    stamp: Stamp
+    failed: bool
+    outdated: bool = False  # the result stands, but the clip's time or folder is no longer as noted
+
+
+class Journal:
+    """Entering locks the output, checks that this run may go on with it, and drops what must be redone."""
+
+    def __init__(self, output: Path, clips: Clips, fingerprint: dict[str, Any]) -> None:
+        self._output = output
+        self._file = Path(os.path.realpath(output))  # a link stays a link when the file is replaced
+        self._clips = clips
+        self._fingerprint = fingerprint
+        self._folder = Path(os.path.relpath(clips.folder, self._file.parent)).as_posix()
+        self._entries: dict[str, _Entry] = {}
+
+    def __enter__(self) -> Self:
+        if os.path.lexists(self._file) and not self._file.is_file():
+            raise InputError(f"{self._output}: not a regular file; give the name of a JSON Lines file")
+        with ExitStack() as stack, self._explained():
+            try:
+                stack.enter_context(FileLock(self._file.with_name(f".{self._file.name}.lock"), timeout=0))
+            except Timeout:
+                raise InputError(f"{self._output}: another `vidtext annotate` is writing it") from None
+            tidy = self._file.exists() and self._load()
+            self._store = stack.enter_context(MomentStore(self._output))
+            stored = self._store.encoders().keys()
+            if unstored := [key for key in self._clips.keys if self._is_finished(key) and key not in stored]:
+                log.warning(
+                    "%s lacks %d finished clips, which will be done again", self._store.path, len(unstored)
+                )
+            stale = {key for key, entry in self._entries.items() if entry.failed}.union(unstored)
+            stale -= {
+                key for key in stale.difference(self._clips.keys) if os.path.lexists(self._clips.folder / key)
+            }
+            for key in stale:
+                del self._entries[key]
+            if stale or not tidy:
+                self._rewrite()
+            self._store.remove(stored - self._entries.keys())
+            self._resources = stack.pop_all()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._resources.close()
+
+    def __contains__(self, key: str) -> bool:
+        return key in self._entries
+
+    def add(self, outcome: Outcome) -> None:
+        """The line comes last: a clip that has one has everything."""
+        record = outcome.annotation.to_dict()
+        record["annotation"] = self._note(outcome.stamp)
+        if outcome.moments:
+            self._store.put(record["path"], outcome.moments)
+        with self._explained(), self._file.open("ab") as file:
+            offset_bytes = file.tell()
+            file.write(_line(record))
+            file.flush()
+            os.fsync(file.fileno())
+        self._entries[record["path"]] = _Entry(offset_bytes, outcome.stamp, record["error"] is not None)
+
+    def sort(self) -> None:
+        """Workers finish in any order, but a finished file is the same on every run."""
+        if list(self._entries) != sorted(self._entries):
+            with self._explained():
+                self._rewrite()
+
+    def _is_finished(self, key: str) -> bool:
+        return key in self._entries and not self._entries[key].failed
+
+    def _load(self) -> bool:
+        """Keep the records of clips that have not changed. True if the file can stay as it is."""
+        count, end_bytes, elsewhere = 0, 0, None
+        for line in record_lines(self._output):
+            record = parse_record(self._output, line)
+            if not (note := record.get("annotation")):
+                raise InputError(f"{self._output} is not from `vidtext annotate`; choose a new output")
+            failed, moved = record["error"] is not None, note["folder"] != self._folder
+            if not failed:
+                check_same(note, self._fingerprint, self._output)
+                elsewhere = clips_folder(self._output, record) if moved else elsewhere
+            stamp = Stamp(*map(note.get, Stamp._fields))
+            self._entries[record["path"]] = _Entry(line.offset_bytes, stamp, failed, moved)
+            count, end_bytes = count + 1, line.offset_bytes + len(line.text) + 1
+        present = [key for key in self._clips.keys if self._is_finished(key)]
+        changed = [key for key in present if self._has_changed(key)]
+        if elsewhere and 2 * len(changed) >= len(present):
+            raise InputError(
+                f"{self._output} is about other clips, those in {elsewhere}; choose a new output"
+            )
+        for key in changed:
+            del self._entries[key]
+        if count != len(self._entries) or any(entry.outdated for entry in self._entries.values()):
+            return False
+        with self._file.open("rb") as file:
+            file.seek(max(0, end_bytes - 1))
+            return file.read(2) == (b"\n" if count else b"")
+
+    def _has_changed(self, key: str) -> bool:
+        """A copy has a new time but the same contents. A clip that is out of reach keeps its record."""
+        entry, clip = self._entries[key], self._clips.folder / key
+        with suppress(OSError):
+            status = clip.stat()
+            if status.st_size != entry.stamp.size_bytes or not stat.S_ISREG(status.st_mode):
+                return True
+            if status.st_mtime_ns != entry.stamp.modified_ns:
+                if clip_digest(clip) != entry.stamp.digest:
+                    return True
+                entry.stamp, entry.outdated = entry.stamp._replace(modified_ns=status.st_mtime_ns), True
+        return False
+
+    def _rewrite(self) -> None:
+        self._file.open("ab").close()  # makes a new one, and respects one that is read-only
+        self._entries = dict(sorted(self._entries.items()))
+        with atomically(self._file) as scratch, self._file.open("rb") as old, scratch.open("wb") as new:
+            for entry in self._entries.values():
+                old.seek(entry.offset_bytes)
+                line = unpadded(old.readline()) + b"\n"
+                if entry.outdated:
+                    line = _line(json.loads(line) | {"annotation": self._note(entry.stamp)})
+                entry.offset_bytes, entry.outdated = new.tell(), False
+                new.write(line)
+            new.flush()
+            os.fsync(new.fileno())
+            shutil.copymode(self._file, scratch)
+
+    def _note(self, stamp: Stamp) -> dict[str, Any]:
+        return {"folder": self._folder} | stamp._asdict() | self._fingerprint
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise InputError(
+                f"cannot write {self._output}: {error.strerror}. No finished clip is lost: "
+                "mend that, and the same command will go on"
+            ) from error
+
+
+def _line(record: Record) -> bytes:
+    return f"{json.dumps(record)}\n".encode()

@@ -1,0 +1,63 @@
+"""Spreads clips over this machine's cores."""
+
+import os
+import queue
+from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from itertools import islice
+from typing import TypeVar
+
+from vidtext.annotation.child import Orders
+from vidtext.annotation.task import Outcome
+from vidtext.annotation.worker import Worker
+from vidtext.runtime import usable_cores
+
+BYTES_PER_WORKER = 1 << 30
+
+Result = TypeVar("Result")
+
+
+def default_workers() -> int:
+    """One for each core, if there is the memory."""
+    if not hasattr(os, "sysconf"):
+        return usable_cores()
+    memory_bytes = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+    return max(1, min(usable_cores(), memory_bytes // BYTES_PER_WORKER))
+
+
+def annotate_here(orders: Orders, keys: list[str], count: int) -> Generator[Outcome, None, None]:
+    """Each worker decodes and infers by turns, so across them the two overlap and no core waits."""
+    workers = [Worker(orders) for _ in range(count)]
+    idle: queue.SimpleQueue[Worker] = queue.SimpleQueue()
+    for worker in workers:
+        idle.put(worker)
+
+    def annotate(key: str) -> Outcome:
+        worker = idle.get()
+        try:
+            return worker.annotate(key)
+        finally:
+            idle.put(worker)
+
+    threads = ThreadPoolExecutor(count)
+    try:
+        for _, future in as_finished(keys, lambda key: threads.submit(annotate, key), lambda: 2 * count):
+            yield future.result()
+    finally:
+        threads.shutdown(wait=False, cancel_futures=True)
+        for worker in workers:
+            worker.close()
+
+
+def as_finished(
+    keys: Iterable[str], submit: Callable[[str], Future[Result]], room: Callable[[], int]
+) -> Iterator[tuple[str, Future[Result]]]:
+    """Keep `room()` clips under way, and no more, so that memory stays flat and the stream stays lazy."""
+    waiting = iter(keys)
+    running: dict[Future[Result], str] = {}
+    while True:
+        running |= {submit(key): key for key in islice(waiting, max(0, room() - len(running)))}
+        if not running:
+            return
+        for future in wait(running, return_when=FIRST_COMPLETED).done:
+            yield running.pop(future), future

@@ -1,0 +1,118 @@
+"""`vidtext annotate`: a folder of clips to JSON Lines, CSV and captions."""
+
+import sys
+import time
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+import click
+
+from vidtext.cli.base import warn
+from vidtext.cli.options import describe_options
+
+_FILE = click.Path(path_type=Path, readable=False)
+_LOG_INTERVAL_SECONDS = 30  # between progress lines, when they go to a file
+
+
+@click.command()
+@click.argument("clips", metavar="DIR")
+@click.option(
+    "-o", "--output", type=_FILE, required=True, metavar="FILE", help="JSON Lines to write, or to go on with."
+)
+@click.option("--csv", "csv_file", type=_FILE, metavar="FILE", help="Also write a table for spreadsheets.")
+@click.option(
+    "--captions",
+    type=_FILE,
+    metavar="FOLDER",
+    help="Also write a .txt for each clip. Give DIR to put them beside the clips.",
+)
+@click.option(
+    "--workers", type=click.IntRange(min=1), metavar="N", help="Clips at once.  [default: one a core]"
+)
+@click.option("--ray", metavar="ADDRESS", help="Run on the Ray cluster at HOST:PORT, or auto.")
+@click.option(
+    "--timeout",
+    "timeout_seconds",
+    type=float,
+    metavar="S",
+    help="Give up on a clip after this long without progress.  [default: 120]",
+)
+@describe_options
+def command(
+    clips: str,
+    output: Path,
+    csv_file: Path | None,
+    captions: Path | None,
+    setup: dict[str, Any],
+    request: dict[str, Any],
+    **running: Any,
+) -> None:
+    """Describe every video under DIR. Run it again to go on after a stop.
+
+    DIR may also be a text file with one path a line, or - to read such a list from standard input.
+    """
+    from vidtext.annotation.exports import Exports
+    from vidtext.annotation.run import Run
+
+    if output.suffix.lower() == ".csv" and not csv_file:  # resuming needs the JSON Lines all the same
+        output, csv_file = output.with_suffix(".jsonl"), output
+    started = time.monotonic()
+    given = {name: value for name, value in running.items() if value is not None}
+    run, exports = Run(clips, output, **given, **setup, **request), Exports(output)
+    if csv_file:
+        exports.check_csv(csv_file)
+    if captions and captions.exists() and not captions.is_dir():
+        raise click.BadParameter(f"{captions} is not a folder", param_hint="--captions")
+    counts: Counter[str] = Counter()
+    try:
+        with run:
+            counts["done before"] = len(run.clips.keys) - len(run.waiting)
+            _work(run, counts)
+            written = [str(output)]
+            if csv_file:
+                exports.write_csv(csv_file)
+                written.append(str(csv_file))
+            if captions:
+                written.append(f"{exports.write_captions(captions)} captions in {captions}")
+    except KeyboardInterrupt:
+        warn(f"stopped after {counts.total()} of {len(run.clips.keys)} clips; the same command will go on")
+        sys.exit(130)
+    warn(f"{_summary(counts, time.monotonic() - started)}. See {', '.join(written)}")
+    sys.exit(1 if counts["failed"] else 0)
+
+
+def _work(run: Any, counts: Counter[str]) -> None:
+    from tqdm import tqdm
+
+    bar = tqdm(
+        total=len(run.clips.keys),
+        initial=counts.total(),
+        unit="clip",
+        smoothing=0,  # clips differ a lot, so the mean rate gives the steadiest time left
+        mininterval=0.2 if sys.stderr.isatty() else _LOG_INTERVAL_SECONDS,
+        disable=not run.waiting,
+    )
+    with bar:
+        for annotation in run:
+            notes = [f"warning: {annotation.path}: {warning}" for warning in annotation.warnings]
+            for note in notes + ([f"error: {annotation.error}"] if annotation.error else []):
+                with tqdm.external_write_mode(file=sys.stderr):
+                    warn(note)
+            kind = (
+                "failed"
+                if annotation.error
+                else "described"
+                if annotation.sentence
+                else "with nothing to see"
+            )
+            counts[kind] += 1
+            bar.update()
+
+
+def _summary(counts: Counter[str], seconds: float) -> str:
+    kinds = ("described", "with nothing to see", "done before", "failed")
+    parts = ", ".join(f"{counts[kind]} {kind}" for kind in kinds if counts[kind])
+    total, done_now = counts.total(), counts.total() - counts["done before"]
+    rate = f" ({done_now / seconds:.2f} clips/s)" if done_now else ""
+    return f"{total} clip{'s' * (total != 1)} in {seconds:.1f} s{rate}: {parts}"
