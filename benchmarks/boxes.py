@@ -43,9 +43,8 @@ def main(folder: Path) -> None:
         named = np.array([[is_named(name, captions[clip.stem]) for name in labels] for clip in clips])
         in_top_five = (scores >= np.sort(scores)[:, [-5]])[named]
         precision = average_precision_score(named.ravel(), scores.ravel())
-        print(
-            f"{pixels:7} {wall_ms:11.0f} {cpu_ms:7.0f} {precision:18.3f}  {in_top_five.sum()} of {named.sum()}"
-        )
+        found_count = f"{in_top_five.sum()} of {named.sum()}"
+        print(f"{pixels:7} {wall_ms:11.0f} {cpu_ms:7.0f} {precision:18.3f}  {found_count}")
 
 
 def is_named(label: str, captions: list[str]) -> bool:

@@ -45,7 +45,7 @@ def main(source: Path) -> None:
         short = make_clip(source, folder, 10)
         long = make_clip(short, folder, 100)
         fast(short)
-        print("decoding included              video s   wall s  x real time  descriptors")
+        print("decoding included              video s   wall s  CPU s  x real time  descriptors")
         for name, seconds, extract in (
             ("vidtext", 10, lambda: fast(short)),
             ("vidtext, one thread", 10, lambda: fast(short, threads=1)),
@@ -53,10 +53,10 @@ def main(source: Path) -> None:
             ("vidtext", 100, lambda: fast(long)),
             ("scipy.ndimage reference", 10, lambda: reference(short)),
         ):
-            start = time.perf_counter()
+            start, cpu_start = time.perf_counter(), time.process_time()
             count = extract()
-            wall_seconds = time.perf_counter() - start
-            print(f"{name:30} {seconds:7} {wall_seconds:8.2f} {seconds / wall_seconds:12.1f} {count:12}")
+            wall, cpu = time.perf_counter() - start, time.process_time() - cpu_start
+            print(f"{name:30} {seconds:7} {wall:8.2f} {cpu:6.2f} {seconds / wall:12.1f} {count:12}")
         for clip in (short, long):
             tracemalloc.start()
             fast(clip)

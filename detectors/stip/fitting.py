@@ -63,7 +63,7 @@ def _fit_svms(kernel: np.ndarray, members: np.ndarray) -> tuple[np.ndarray, np.n
 
 
 def _calibrate(kernel: np.ndarray, members: np.ndarray) -> tuple[float, float]:
-    """Platt's method for many classes: the factor on held-out scores that has the least loss, and that loss."""
+    """Platt's method for many classes: the best factor on held-out scores, and its loss."""
     folds = np.argsort(np.argsort(members.argmax(axis=1), kind="stable")) % CALIBRATION_FOLDS
     scores = np.empty(members.shape)
     for fold in np.unique(folds):

@@ -65,7 +65,7 @@ def finish(report: Any, as_json: bool) -> None:
 @click.option(
     "--calibrate",
     metavar="DETECTOR",
-    help="Instead, fit this detector's probabilities (Platt). Each LABEL is then a class that its clips show.",
+    help="Instead, fit this detector's probabilities (Platt). Each LABEL is then a class of object.",
 )
 @labelled_clip_options
 def command(

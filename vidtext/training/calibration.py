@@ -12,7 +12,7 @@ import numpy as np
 from vidtext import model_file
 from vidtext.errors import DetectorError
 from vidtext.evidence import Embedding, Evidence, Frame, Sampling, Settings
-from vidtext.knowledge import DEFAULT_FOLDER
+from vidtext.knowledge import Knowledge
 from vidtext.registry import GROUP, build_detector
 
 DETECTOR_NAME = "calibrated"
@@ -39,12 +39,13 @@ class CalibratedDetector:
     def __init__(
         self, model: str | os.PathLike[str] | None = None, *, settings: Settings | None = None
     ) -> None:
-        settings = settings or Settings(knowledge=DEFAULT_FOLDER)
+        settings = settings or Settings(knowledge=Knowledge())
         if not (model := model or settings.model):
             raise DetectorError("calibrated needs a file from `vidtext train --calibrate`")
         self._calibration = model_file.load(Path(model), DETECTOR_NAME, Calibration)
         self._detector = build_detector(self._calibration.detector, settings)
         self.sampling = getattr(self._detector, "sampling", Sampling())
+        self.open_vocabulary = getattr(self._detector, "open_vocabulary", False)
 
     def detect(self, frames: Sequence[Frame]) -> Iterator[Evidence | Embedding]:
         sigmoids = self._calibration.sigmoids

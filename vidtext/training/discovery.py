@@ -59,7 +59,8 @@ def discover_activities(
     if len(labels) < len(paths):
         log.warning(
             f"not learning from {len(paths) - len(labels)} of the {len(paths)} clips: "
-            f"{len(paths) - len(names)} have no captions, and {len(names) - len(labels)} show too rare an activity"
+            f"{len(paths) - len(names)} have no captions, "
+            f"and {len(names) - len(labels)} show too rare an activity"
         )
     return Discovery(clusters, labels)
 

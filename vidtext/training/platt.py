@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-import vidtext
 from vidtext import model_file
+from vidtext.describer import Describer
 from vidtext.errors import InputError
 from vidtext.training.calibration import DETECTOR_NAME, Calibration, class_name, log_odds, sigmoid
 from vidtext.training.clips import check_enough, labelled_clips, make_folds
@@ -61,7 +61,7 @@ def calibrate(
     model_file.check_replaceable(Path(output))
     labels = {clip: class_name(label) for clip, label in labelled_clips(Path(folder)).items()}
     check_enough(labels)
-    describer = vidtext.Describer([detector])
+    describer = Describer([detector])
     found, failures = read_each(labels, lambda clip: _best_probabilities(describer, clip), progress=progress)
     check_enough({clip: labels[clip] for clip in found}, expected=sorted(set(labels.values())))
     copies: dict[str, list[Path]] = {}
@@ -101,6 +101,6 @@ def _log_loss(probabilities: np.ndarray, targets: np.ndarray) -> float:
     return float(-np.mean(targets * np.log(present) + (1.0 - targets) * np.log1p(-present)))
 
 
-def _best_probabilities(describer: "vidtext.Describer", clip: Path) -> dict[str, float]:
+def _best_probabilities(describer: Describer, clip: Path) -> dict[str, float]:
     objects = (found for found in describer.detect(clip) if found.kind == "object")
     return {class_name(x.label): x.probability for x in sorted(objects, key=lambda x: x.probability)}

@@ -1,0 +1,73 @@
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from moving_shapes import shape_frames, write_clip
+from random_weights import with_random_ssd
+
+EXAMPLES = Path(__file__).parent.parent / "examples"
+
+
+def python(*arguments, **options):
+    result = subprocess.run([sys.executable, *arguments], capture_output=True, text=True, **options)
+    assert result.returncode == 0, result.stderr
+    return result.stdout
+
+
+@pytest.fixture(scope="module")
+def clip(tmp_path_factory):
+    return write_clip(tmp_path_factory.mktemp("examples") / "clip.mp4", shape_frames("shake"))
+
+
+def test_an_object_with_detect(example_clip):
+    assert python(EXAMPLES / "detector_object.py", example_clip) == "A person is riding a motorbike.\n"
+
+
+def test_module_and_attribute(cli):
+    result = cli("detect", "cockatoo.mp4", "--json", "--detector", "frame_change:FrameChange", cwd=EXAMPLES)
+    (evidence,) = json.loads(result.stdout)["evidence"]
+    assert evidence["label"] == "move"
+    assert evidence["probability"] > 0.5
+
+
+def test_an_entry_point(cli, clip, tmp_path):
+    source = shutil.copytree(EXAMPLES / "plugin", tmp_path / "plugin")
+    python("-m", "build", "--wheel", "--no-isolation", "--outdir", tmp_path, source)
+    installed = os.environ | {"PYTHONPATH": str(next(tmp_path.glob("*.whl")))}
+    result = cli("detect", clip, "--json", "--detector", "snow:10", env=installed)
+    evidence = json.loads(result.stdout)["evidence"]
+    assert {(each["label"], each["probability"]) for each in evidence} == {("snow", 1)}
+
+
+def test_own_labels(example_clip):
+    assert "sulphur-crested cockatoo" in python(EXAMPLES / "own_labels.py", example_clip)
+
+
+def test_training(shared_data, tmp_path):
+    for action, label in (("wave2", "waving"), ("bend", "bending")):
+        (tmp_path / label).mkdir()
+        for person in ("daria", "denis", "eli"):
+            shutil.copy(shared_data / "weizmann" / action / f"{person}_{action}.avi", tmp_path / label)
+    new_clip = shared_data / "weizmann" / "wave2" / "ido_wave2.avi"
+    lines = python(EXAMPLES / "train_activities.py", tmp_path, tmp_path / "model", new_clip).splitlines()
+    assert any(line.startswith("accuracy 100.0% (6 of 6)") for line in lines)
+    assert lines[-1].startswith("A person is waving")
+
+
+def test_torchvision(clip, tmp_path):
+    output = python(EXAMPLES / "torchvision_model.py", clip, env=with_random_ssd(tmp_path))
+    assert re.fullmatch(r"([a-z ]+ [01]\.\d\d\n){1,5}", output)
+
+
+def test_ultralytics(clip, tmp_path):
+    from vidtext_detectors.boxes.ultralytics_models import load_ultralytics
+
+    model = load_ultralytics().YOLO("yolo11n.yaml")
+    model.model.names = dict.fromkeys(range(80), "fork_lift")
+    model.save(tmp_path / "mine.pt")
+    assert python(EXAMPLES / "ultralytics_model.py", clip, tmp_path / "mine.pt").startswith("fork lift 0.")
