@@ -246,19 +246,20 @@ def test_resuming_something_else_is_refused_with_the_reason(job):
     job.add("dog", "a.mp4")
     labels = job.folder / "labels.txt"
     labels.write_text("forklift\n")
-    job.run("--labels", labels)
+    options = ("--detector", "siglip", "--labels", labels)
+    job.run(*options)
     finished = job.output.read_bytes()
-    assert "--end was not given and is now 1" in job.run("--labels", labels, "--end", 1, status=1)
+    assert "--end was not given and is now 1" in job.run(*options, "--end", 1, status=1)
     knowledge = Path(shutil.copytree(DEFAULT_FOLDER, job.folder / "knowledge"))
-    assert "1 done before" in job.run("--labels", labels, "--knowledge", knowledge)
+    assert "1 done before" in job.run(*options, "--knowledge", knowledge)
     with (knowledge / "manifest.json").open("a") as manifest:
         manifest.write("\n")
-    assert "other weights" in job.run("--labels", labels, "--knowledge", knowledge, status=1)
+    assert "other weights" in job.run(*options, "--knowledge", knowledge, status=1)
     job.clips = job.folder / "others"
     job.add("cat", "a.mp4")
-    assert "is about other clips" in job.run("--labels", labels, status=1)
+    assert "is about other clips" in job.run(*options, status=1)
     labels.write_text("crane\n")
-    assert "--labels was" in job.run("--labels", labels, status=1)
+    assert "--labels was" in job.run(*options, status=1)
     assert job.output.read_bytes() == finished
 
 

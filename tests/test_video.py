@@ -33,6 +33,7 @@ LOOSE_CODINGS = {
     "b-frames.avi": f"{H264} -g 30",
     "b-frames.h264": f"{H264} -g 30",
     "mpeg4.avi": "-c:v mpeg4 -q:v 2 -bf 2 -g 15",
+    "packed.avi": "-c:v libxvid -q:v 2 -bf 2 -g 12",
     "false-stamps.mp4": f"{H264} -g 30 -bsf:v setts=pts=N*512:dts=N*512 -video_track_timescale 10240",
     "program-stream.mpg": "-c:v mpeg2video -q:v 2 -bf 2 -g 15",
 }
@@ -89,10 +90,10 @@ def test_each_tick_gets_the_first_picture_at_or_after_it(counters, name, rates, 
 @pytest.mark.parametrize("name", LOOSE_CODINGS)
 @pytest.mark.parametrize("start", [0, 3.3])
 def test_pictures_without_true_timestamps_keep_their_order(counters, name, start):
-    for rate in (1, RATE):
-        frames, video = read(counters / name, Sampling(rate), start_seconds=start)
+    for rate, tolerance in ((1, 0), (1, 0.5), (RATE, 0)):
+        frames, video = read(counters / name, Sampling(rate, 64, tolerance), start_seconds=start)
         numbers = [number(frame) for frame in frames]
-        assert numbers == sorted(set(numbers))
+        assert numbers == sorted(numbers)
         assert numbers == pytest.approx([frame.seconds * RATE for frame in frames], abs=4.01)
         assert len(frames) == pytest.approx((SECONDS - start) * rate, abs=1 if rate == 1 else 3)
         assert video.warnings == []

@@ -35,6 +35,8 @@ FORMS = {
     "rgb.mov": "-c:v png",
     "letterbox.mp4": f"-vf pad=320:320:0:70 {H264}",
     "pillarbox.mp4": f"-vf pad=960:180:320:0 {H264}",
+    "one-bar.mp4": f"-vf pad=320:400 {H264}",
+    "logo-in-bar.mp4": f"-vf pad=320:480:0:150,drawbox=20:20:50:20:white:fill {H264}",
     "windowbox.mp4": f"-vf pad=480:360:80:90 {H264}",
     "bars-after-black.mp4": f"-vf drawbox=c=black:t=fill:enable=lt(t\\,0.9),pad=320:320:0:70 {H264}",
     "small-track-first.mkv": f"-filter_complex [0]negate,scale=80:44[s] -map [s] -map 0 {H264}",
@@ -119,7 +121,7 @@ def test_a_name_is_only_a_name(reference, tmp_path, monkeypatch, name):
     "scene",
     [
         "geq=lum=if(lt(hypot(X-160\\,Y-90)\\,50)\\,200\\,16):cb=128:cr=128",  # the moon
-        "drawbox=h=100:c=black:t=fill",  # a black sky
+        "geq=lum=if(lt(Y\\,90+12*sin(X/9))\\,16\\,p(X\\,Y)):cb=128:cr=128",  # a black sky
         "eq=brightness=-0.3",
     ],
 )
@@ -157,6 +159,17 @@ def test_a_download_with_holes_says_how_much_decoded(reference, tmp_path):
     assert re.match(r"the video is damaged: \d+ of \d+ frames.* decoded cleanly", video.warnings[0])
 
 
+def test_frames_that_lean_on_a_damaged_keyframe_are_not_counted_as_clean(reference, tmp_path):
+    content = bytearray(reference.read_bytes())
+    with av.open(reference) as container:
+        first = next(container.demux(video=0))
+    content[first.pos + first.size - 300 : first.pos + first.size - 100] = b"\xff" * 200
+    (tmp_path / "clip.mp4").write_bytes(content)
+    with Video(tmp_path / "clip.mp4") as video:
+        assert len(list(video.frames([SAMPLING]))) == 3
+    assert video.warnings == ["the video is damaged: 20 of 30 frames (66%) decoded cleanly"]
+
+
 @given(
     st.lists(st.tuples(st.floats(0, 1, exclude_max=True), st.binary(min_size=1, max_size=8)), max_size=20),
     st.floats(0, 1),
@@ -182,6 +195,7 @@ def still_with_sound(path, _):
     )
 
 
+ENCRYPTION = f"-encryption_scheme cenc-aes-ctr -encryption_key {0:032} -encryption_kid {0:032}"
 REFUSALS = {
     "no such file": lambda path, _: None,
     "the file is empty": lambda path, _: path.touch(),
@@ -194,6 +208,7 @@ REFUSALS = {
     "it is a playlist": lambda path, clip: path.write_text(f"ffconcat version 1.0\nfile {clip.name}\n"),
     "its index": lambda path, clip: path.write_bytes(clip.read_bytes().replace(b"moov", b"junk")),
     "it has no video stream, only sound and a cover": still_with_sound,
+    "its video is encrypted": lambda path, clip: ffmpeg(f"-i {{}} -c copy {ENCRYPTION} {{}}", clip, path),
     "its frames are 8400x64": lambda path, _: ffmpeg(f"-f lavfi -i color=s=8400x64:d=0.1 {H264} {{}}", path),
     "its frames are 6400x6400": lambda path, _: ffmpeg(
         f"-f lavfi -i color=s=6400x6400:d=0.04 {H264} -preset ultrafast -f mpegts {{}}", path

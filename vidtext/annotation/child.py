@@ -14,7 +14,7 @@ from vidtext.describer import Describer
 from vidtext.errors import ModelError, VidtextError
 from vidtext.video.packets import Packets
 
-READY, ALIVE, GONE = "ready", "alive", "gone"
+READY, READY_WITH_TORCH, ALIVE, GONE = "ready", "ready with torch", "alive", "gone"
 BEAT_SECONDS = 0.5
 
 
@@ -51,7 +51,7 @@ def serve() -> None:
     try:
         orders = _load(inbox.get())
         describer = Describer(**orders.recipe.setup)
-        reply(READY)
+        reply(READY_WITH_TORCH if "torch" in sys.modules else READY)
         threading.Thread(target=beat, args=(orders.timeout_seconds,), daemon=True).start()
         while True:
             reply(annotate_clip(describer, orders.recipe.request, orders.folder, inbox.get()))

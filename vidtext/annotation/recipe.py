@@ -3,6 +3,7 @@
 import hashlib
 import inspect
 import os
+from collections.abc import Iterator, KeysView
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
@@ -10,6 +11,7 @@ from typing import Any, Self
 from vidtext.describer import Describer
 from vidtext.errors import InputError
 from vidtext.knowledge import DEFAULT_FOLDER
+from vidtext.registry import name_of
 
 _SPEED_ONLY = ("device", "threads")
 _FLAGS = {"detectors": "--detector", "start_seconds": "--start", "end_seconds": "--end"}
@@ -27,7 +29,8 @@ class Recipe:
         known = {name: value.default for name, value in (*setup.items(), *request.items())}
         if unknown := options.keys() - (known.keys() - {"self", "source"}):
             raise TypeError(f"annotate() got an unexpected keyword argument {min(unknown)!r}")
-        chosen = {name: value for name, value in options.items() if value not in (known[name], [], ())}
+        listed = {name: _settled(value) for name, value in options.items()}
+        chosen = {name: value for name, value in listed.items() if value not in (known[name], [], ())}
         return cls(*({name: chosen[name] for name in names if name in chosen} for names in (setup, request)))
 
     def fingerprint(self) -> dict[str, Any]:
@@ -61,19 +64,27 @@ def file_sha256(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
+def _settled(value: Any) -> Any:
+    """Labels may come as any iterable, but each worker needs them, and in the same order."""
+    if isinstance(value, set | frozenset):
+        return sorted(value)
+    return list(value) if isinstance(value, Iterator | KeysView) else value
+
+
 def _identity(value: Any) -> Any:
     if isinstance(value, list | tuple):
         return [_identity(item) for item in value]
     if isinstance(value, str | os.PathLike):
         text = os.fspath(value)
+        if os.path.isfile(text):  # noqa: PTH113 (Path.is_file can raise)
+            return f"a file with digest {_digest(Path(text))}"
         name, _, model = text.partition(":")
-        for prefix, path in (("", text), (f"{name}:", model)):
-            if os.path.isfile(path) or (prefix and os.path.isdir(path)):  # noqa: PTH112, PTH113 (any text)
-                return f"{prefix}file {_digest(Path(path))}"
+        if model and os.path.exists(model):  # noqa: PTH110
+            return f"{name} with digest {_digest(Path(model))}"
         return text
     if isinstance(value, bool | int | float):
         return value
-    return getattr(value, "__name__", type(value).__name__) if hasattr(value, "detect") else repr(value)
+    return name_of(value)
 
 
 def _digest(path: Path) -> str:

@@ -12,7 +12,7 @@ from typing import Any
 
 import cloudpickle
 
-from vidtext.annotation.child import ALIVE, BEAT_SECONDS, GONE, Orders
+from vidtext.annotation.child import ALIVE, BEAT_SECONDS, GONE, READY, Orders
 from vidtext.annotation.task import Outcome, failure
 from vidtext.errors import DetectorError, VidtextError
 
@@ -63,13 +63,15 @@ class Worker:
     def _started(self) -> "_Process":
         if self._process:
             return self._process
-        for _ in range(2):
+        for last_try in (False, True):
             with self._lock:
                 if self._closed:
                     raise VidtextError("the run was stopped")
                 self._process = process = _Process(self._orders.recipe.setup["threads"])
             process.send(self._pickled_orders)
-            if process.receive(float("inf")) != GONE:  # a first use may have models to fetch
+            reply = process.receive(float("inf"))  # a first use may have models to fetch
+            # Exporting a model leaves gigabytes of torch behind, which a second start is rid of.
+            if reply == READY or (last_try and reply != GONE):
                 return process
             ending, self._process = process.kill(), None
         raise VidtextError(

@@ -4,12 +4,15 @@ import sys
 import time
 from collections import Counter
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from vidtext.cli.base import warn
 from vidtext.cli.options import describe_options
+
+if TYPE_CHECKING:
+    from vidtext.annotation.run import Run
 
 _FILE = click.Path(path_type=Path, readable=False)
 _LOG_INTERVAL_SECONDS = 30  # between progress lines, when they go to a file
@@ -82,32 +85,37 @@ def command(
     sys.exit(1 if counts["failed"] else 0)
 
 
-def _work(run: Any, counts: Counter[str]) -> None:
+def _work(run: "Run", counts: Counter[str]) -> None:
     from tqdm import tqdm
 
-    bar = tqdm(
-        total=len(run.clips.keys),
-        initial=counts.total(),
-        unit="clip",
-        smoothing=0,  # clips differ a lot, so the mean rate gives the steadiest time left
-        mininterval=0.2 if sys.stderr.isatty() else _LOG_INTERVAL_SECONDS,
-        disable=not run.waiting,
-    )
-    with bar:
+    total, before, on_terminal = len(run.clips.keys), counts.total(), sys.stderr.isatty()
+    started = logged = time.monotonic()
+    # Clips differ a lot, so the mean rate, unsmoothed, gives the steadiest time left.
+    with tqdm(
+        total=total, initial=before, unit="clip", smoothing=0, disable=not (on_terminal and run.waiting)
+    ) as bar:
         for annotation in run:
             notes = [f"warning: {annotation.path}: {warning}" for warning in annotation.warnings]
             for note in notes + ([f"error: {annotation.error}"] if annotation.error else []):
                 with tqdm.external_write_mode(file=sys.stderr):
                     warn(note)
-            kind = (
+            counts[
                 "failed"
                 if annotation.error
                 else "described"
                 if annotation.sentence
                 else "with nothing to see"
-            )
-            counts[kind] += 1
+            ] += 1
             bar.update()
+            if not on_terminal and (
+                time.monotonic() - logged > _LOG_INTERVAL_SECONDS or counts.total() == before + 1
+            ):
+                logged = time.monotonic()
+                warn(
+                    tqdm.format_meter(
+                        counts.total(), total, logged - started, unit="clip", initial=before, ascii=True
+                    )
+                )
 
 
 def _summary(counts: Counter[str], seconds: float) -> str:

@@ -10,21 +10,24 @@ WHOLE = Box(0, 0, 1, 1)
 PROBE_SIDE_PIXELS = 180
 _BLACK_LEVEL = 20  # compression leaves bars a little above 0
 _THINNEST_BAR = 0.02  # of the side; anything thinner is not worth a second look at the video
-_EDGE_LINES = 4
+_EDGE_LINES = 3  # scaling and compression blur an edge over these
+_STRAIGHT_SHARE = 0.7  # of a line that must be lit for it to be the content's edge
+_LOGO_SHARE = 0.05  # of a bar that a logo or subtitles may light
 
 
 def _may_have_bars(image: np.ndarray) -> bool:
     """One frame can rule constant bars out."""
     rows, columns = (max(1, round(side * _THINNEST_BAR)) for side in image.shape[:2])
-    pairs = (image[:rows], image[-rows:]), (image[:, :columns], image[:, -columns:])
-    return any(max(one.max(), other.max()) <= _BLACK_LEVEL for one, other in pairs)
+    edges = (image[:rows], image[-rows:], image[:, :columns], image[:, -columns:])
+    return any(edge.max() <= _BLACK_LEVEL for edge in edges)
 
 
 def bars_are_lit(image: np.ndarray, content: Box) -> bool:
     """Whether a picture has spread into the bars. A subtitle or a logo there is too small to count."""
-    height, width = image.shape[:2]
-    top, left = int(content.top * height * 0.7), int(content.left * width * 0.7)
-    bars = (image[:top, ::4], image[::4, :left])
+    across = image.swapaxes(0, 1)
+    sides = (image, image[::-1], across, across[::-1])
+    shares = (content.top, 1 - content.bottom, content.left, 1 - content.right)
+    bars = (side[: int(0.7 * share * len(side)), ::4] for side, share in zip(sides, shares, strict=True))
     return any(bar.size and np.count_nonzero(bar > _BLACK_LEVEL) > 0.2 * bar.size for bar in bars)
 
 
@@ -48,13 +51,20 @@ def _lit_lines(lit: np.ndarray) -> slice:
 
 
 def _content_span(lit: np.ndarray) -> tuple[float, float]:
-    """Bars come in pairs, and end in a straight edge. The darkness around a lamp or a face does not."""
-    lines, total = _lit_lines(lit), len(lit)
-    content = lit[lines].mean(axis=1)
-    thin, thick = sorted((lines.start, total - lines.stop))
-    edges = content[:_EDGE_LINES].max(), content[-_EDGE_LINES:].max()
-    centred = thick - thin <= 0.02 * total
-    straight = min(edges) >= 0.7 or (centred and max(edges) >= 0.7)
-    if thin < _THINNEST_BAR * total or thick > 3 * thin or len(content) < 0.2 * total or not straight:
-        return 0, 1
-    return (lines.start + 1) / total, (lines.stop - 1) / total  # the edge lines are part bar
+    """A bar ends in a straight edge. The darkness around a lamp or a face does not."""
+    shares, total = lit.mean(axis=1), len(lit)
+    start, stop = _bar_lines(shares), total - _bar_lines(shares[::-1])
+    # Dark content may hide the edge of one bar of a centred pair.
+    lines = _lit_lines(lit)
+    if (start or stop < total) and abs(lines.start - (total - lines.stop)) <= _THINNEST_BAR * total:
+        start, stop = max(start, lines.start), min(stop, lines.stop)
+    return (start / total, stop / total) if stop - start >= 0.15 * total else (0, 1)
+
+
+def _bar_lines(lit_shares: np.ndarray) -> int:
+    """The thickness of the bar at the start, or 0."""
+    edge = int(np.argmax(lit_shares >= _STRAIGHT_SHARE))
+    bar = lit_shares[: max(0, edge - _EDGE_LINES)]
+    if edge < _THINNEST_BAR * len(lit_shares) or not bar.size or bar[-1] > 0 or bar.mean() > _LOGO_SHARE:
+        return 0
+    return edge

@@ -22,9 +22,12 @@ def is_blank(frame: Frame) -> bool:
 
 def _is_noise(plane: np.ndarray) -> bool:
     """Scenes have far more contrast at large scales than at small, or one thing that stands out."""
-    plane = (plane - plane.mean()) / (plane.std() or 1)
+    plane = plane - plane.mean()
     power = np.abs(np.fft.rfft2(plane)) ** 2
-    even_across_scales = power[_COARSE].mean() < 5 * np.median(power[_FINE])
-    nothing_stands_out = (plane**4).mean() < 4.5
+    even_across_scales = (
+        power[_COARSE].mean() < 5 * np.median(power[_FINE]) or power[_COARSE].sum() < 0.03 * power.sum()
+    )
+    patches = plane.reshape(_SIDE // 4, 4, _SIDE // 4, 4).mean(axis=(1, 3))
+    nothing_stands_out = (patches**4).mean() < 5 * (patches**2).mean() ** 2
     no_pattern = power.max() < 0.08 * power.sum()
     return bool(even_across_scales and nothing_stands_out and no_pattern)

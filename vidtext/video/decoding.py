@@ -37,6 +37,15 @@ class Tally:
     whole: int = 0
     faults: int = 0
     from_seconds: float = math.inf
+    tainted: bool = False
+
+    def count(self, frame: av.VideoFrame | None) -> None:
+        """None is a packet that failed. Damage spreads to later pictures, up to a sound keyframe."""
+        faulty = frame is None or frame.is_corrupt
+        self.faults += faulty
+        if frame is None or frame.pict_type != PictureType.B:
+            self.tainted = faulty or (self.tainted and not (frame and frame.key_frame))
+        self.whole += not (faulty or self.tainted)
 
     @property
     def shows_damage(self) -> bool:
@@ -113,14 +122,13 @@ class Decoder:
             check_size(self._context.width, self._context.height)
             if not self._tally:
                 raise Damaged from error
-            self._tally.faults += 1
+            self._tally.count(None)
             return
         for frame in frames:
             if not (picture := self._identify(frame)):
                 continue
             if self._tally:
-                self._tally.whole += not frame.is_corrupt
-                self._tally.faults += frame.is_corrupt
+                self._tally.count(frame)
             elif frame.is_corrupt:
                 raise Damaged
             if wanted_by := list(dict.fromkeys(self._owed + picture.wanted_by)):

@@ -11,8 +11,11 @@ import av
 from av.container import InputContainer
 
 from vidtext.evidence import Sampling
+from vidtext.video.container import Unreadable
 
 REORDER_PACKETS = 32  # no codec shows a picture further than this from its place in the stream
+# Xvid packs two pictures in one packet, then adds an empty one that may claim to be a keyframe.
+_PLACEHOLDER_BYTES = 19
 _INDEXED_FORMATS = ("mov", "matroska", "avi")
 _BROADCAST_FORMATS = ("mpegts", "mpeg", "live_flv", "dhav")  # their clocks can leap
 _UNSTAMPED_FORMATS = ("avi", "asf", "h264", "hevc", "vvc")  # these store no presentation times
@@ -48,6 +51,8 @@ class Packets:
         self._offset_seconds = 0.0
         rest = self._demux()
         head = list(islice(rest, REORDER_PACKETS))
+        if any(packet.has_sidedata("encryption_info") for packet in head):
+            raise Unreadable("its video is encrypted (DRM)")
         self._packets: Iterator[av.Packet] = chain(head, rest)
         stamps = [stamp for p in head if not p.is_discard and (stamp := self._stamp(p)) is not None]
         keys = [stamp for p in head if p.is_keyframe and (stamp := self._stamp(p)) is not None]
@@ -124,6 +129,8 @@ class Packets:
         try:
             for packet in self._container.demux(streams):
                 if packet.size and packet.stream_index == self.stream.index:
+                    if packet.size <= _PLACEHOLDER_BYTES and self.stream.codec_context.name == "mpeg4":
+                        packet.is_keyframe = False
                     yield packet
                 elif packet.pts is not None and packet.time_base:
                     self._other_streams_end_seconds = float(packet.pts * packet.time_base)
