@@ -16,9 +16,9 @@ sys.path.append(str(Path(__file__).parent.parent / "tests"))
 from browsing import chromium
 
 ACTIONS = {
-    "type a word": "byId('words').value = 'playing'; byId('words').dispatchEvent(new Event('input'))",
+    "type a word": "byId('words').value = 'playing'; filter()",
     "clear the filters": "byId('clear').click()",
-    "least confident first": "byId('order').value = 'least'; byId('order').dispatchEvent(new Event('change'))",
+    "least confident first": "byId('order').value = 'least'; filter()",
     "next page": "byId('next').click()",
     "open a clip": "document.querySelector('.card h2 button').click()",
 }
@@ -33,10 +33,9 @@ UNTIL_PAINTED = """async () => {
 def measure(annotations: Path, output: Path) -> None:
     started = time.perf_counter()
     subprocess.run([*VIDTEXT, "report", annotations, "-o", output], check=True, capture_output=True)
-    seconds, usage = time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN)
-    print(
-        f"write: {seconds:.1f} s, {usage.ru_maxrss / 1024:.0f} MB; the page is {output.stat().st_size / 1e6:.0f} MB"
-    )
+    seconds, page_megabytes = time.perf_counter() - started, output.stat().st_size / 1e6
+    peak_kilobytes = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
+    print(f"write: {seconds:.1f} s, {peak_kilobytes / 1024:.0f} MB; page of {page_megabytes:.0f} MB")
     with chromium() as browser:
         page = browser.new_page()
         started = time.perf_counter()

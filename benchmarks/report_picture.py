@@ -35,10 +35,10 @@ def make_clips(photographs: Path, folder: Path) -> None:
     for name, file in PHOTOGRAPHS.items():
         still = ("-loop", 1, "-t", 4, "-r", 10, "-i", photographs / file)
         ffmpeg(*still, "-vf", FRAMING, "-pix_fmt", "yuv420p", folder / f"{name}.mp4")
-    parts = ("photographer", "coffee", "cat")
+    parts = ("coffee", "photographer", "rocket")
     inputs = [argument for name in parts for argument in ("-i", folder / f"{name}.mp4")]
     ffmpeg(*inputs, "-filter_complex", f"concat=n={len(parts)}", folder / "day-out.mp4")
-    for name in ("photographer", "coffee"):
+    for name in ("coffee", "rocket"):
         (folder / f"{name}.mp4").unlink()
     (folder / "unfinished-download.mp4").touch()
 

@@ -73,9 +73,7 @@ def measure_threshold(scores: dict[tuple[str, bool], list[float]]) -> None:
     """The four kinds of query count alike."""
     for (kind, present), values in scores.items():
         share = statistics.mean(score < 0.5 for score in values)
-        print(
-            f"'nothing matches well': {share:.0%} of {len(values)} {'present' if present else 'absent'} {kind}"
-        )
+        print(f"no good match: {share:.0%} of {len(values)} {'present' if present else 'absent'} {kind}")
 
     def accuracy(logit, folds):
         cut = 1 / (1 + math.exp((GOOD_MATCH_LOGIT - logit) / LOGIT_SPREAD))
@@ -97,19 +95,20 @@ def measure_speed(annotations: Path, scratch: Path, moments: int, runs: int) -> 
         copied = copy_over(annotations, scratch / f"{copies}.jsonl", copies)
         print(f"{copies * counts.sum():,} moments of {copies * len(counts):,} clips, as a whole process:")
         for filters in FILTERS if copies > 1 else FILTERS[:1]:
-            seconds, megabytes = zip(
+            seconds, cpu_seconds, megabytes = zip(
                 *(run(["search", QUERY, copied, *filters]) for _ in range(runs)), strict=True
             )
             label = " ".join(filters) or "no filter"
-            print(f"  {label}: median {statistics.median(seconds):.2f} s, {max(megabytes):.0f} MB")
+            wall, cpu = statistics.median(seconds), statistics.median(cpu_seconds)
+            print(f"  {label}: {wall:.2f} s ({cpu:.2f} s of CPU), {max(megabytes):.0f} MB")
 
 
-def run(arguments: list) -> tuple[float, float]:
+def run(arguments: list) -> tuple[float, float, float]:
     started = time.perf_counter()
     process = subprocess.Popen([*VIDTEXT, *arguments], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
     assert status == 0, arguments
-    return time.perf_counter() - started, usage.ru_maxrss / 1024
+    return time.perf_counter() - started, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
 
 
 def main() -> None:

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from vidtext import Description, Embedding, InputError, Sampling
 from vidtext.encoder import Encoder
+from vidtext.feelings import likeliest
 from vidtext.search.lines import texts_of
 from vidtext.search.searcher import Searcher
 from vidtext.search.store import store_path
@@ -63,11 +64,13 @@ def searcher(clips, tmp_path_factory):
 
 def test_each_clip_event_or_stretch_is_one_hit(searcher, caplog):
     hits = searcher.search(BIRD)
-    assert {(hit.path, hit.start_seconds, hit.end_seconds, hit.sentence) for hit in hits[:4]} == {
+    assert {
+        (hit.path, hit.start_seconds, hit.end_seconds, hit.described and hit.sentence) for hit in hits[:4]
+    } == {
         ("short.mp4", 0, 15, "A bird is sitting."),
         ("story.mp4", 20, 40, "A parrot is looking."),
-        ("long.mp4", 100, 100, None),
-        ("long.mp4", 400, 400, None),
+        ("long.mp4", 100, 100, False),
+        ("long.mp4", 400, 400, False),
     }
     assert [hit.good_match for hit in hits] == [hit.score >= 0.5 for hit in hits] == [True] * 4 + [False] * 6
     assert hits[0].file == str(searcher.annotations.parent / "clips" / hits[0].path)
@@ -81,7 +84,7 @@ def test_each_clip_event_or_stretch_is_one_hit(searcher, caplog):
         ({"subject": "men"}, {"man"}),
         ({"subject": "people"}, {"man", "woman"}),
         ({"subject": "animals"}, {"dog", "bird", "parrot"}),
-        ({"subject": "café robots"}, {None}),  # a moment of the long video
+        ({"subject": "café robots"}, {"Café Robot"}),
         ({"verb": "Rode"}, {"man"}),
         ({"verb": "is chasing"}, {"dog"}),
         ({"verb": "picked"}, {"woman"}),
@@ -163,5 +166,7 @@ def test_annotate_then_search_with_the_video_gone_and_rebuild(cli, example_clip,
     found = cli("search", BIRD, output, "--json")
     hit = json.loads(found.stdout)
     assert (hit["path"], hit["good_match"], found.stderr) == ("bird.mp4", True, "")
+    states = json.loads(output.read_text())["mental_states"]["subject"]
+    assert Searcher(output).search(BIRD, feeling=likeliest(states)[-1])
     assert cli("report", output, "-o", tmp_path / "report.html").returncode == 0
     assert "data:image/jpeg" in (tmp_path / "report.html").read_text(encoding="utf-8")

@@ -40,7 +40,7 @@ def command(query: str, annotations: Path, limit: int, as_json: bool, **filters:
                 f"{hit.score:.2f}",
                 hit.path,
                 span,
-                hit.sentence,
-                not hit.good_match and "(weak match)",
+                hit.sentence if hit.described else hit.sentence and f"(main event: {hit.sentence})",
+                "" if hit.good_match else "(weak match)",
             ]
             click.echo(printable("  ".join(filter(None, columns))))

@@ -32,36 +32,36 @@ function picture(statement) {
     : element("span.picture", {}, "No picture");
 }
 
-function bar(label, share) {
+function bar(label, share, fullShare = 1) {
   return element("div.bar", {},
     element("span.clipped", { title: label }, label),
-    element("span.track", { style: `--share: ${share * 100}%` }),
+    element("span.track", { style: `--share: ${(share / fullShare) * 100}%` }),
     element("span.number", {}, percent(share)));
 }
 
+/** An actor's probability is spread over dozens of states, so the bars are scaled to the likeliest. */
 function bars(statement, statesEach) {
   if (!statement.sentence) return [];
   const actors = statement.actors.map((actor) =>
     element(`div.actor.${actor.role}`, {},
       element("b.clipped", {}, actor.name),
-      actor.states.slice(0, statesEach).map(([state, share]) => bar(state, share))));
+      actor.states.slice(0, statesEach).map(([state, share]) => bar(state, share, actor.states[0][1]))));
   return [bar("confidence", statement.confidence), ...actors];
 }
 
 /** The timeline to scale. It is for the mouse: the viewer's list of events does the same for the keyboard. */
 function strip(clip, choose) {
-  if (!clip.timeline.length) return null;
   const start = clip.timeline[0].start_seconds;
   const length = clip.timeline.at(-1).end_seconds - start || 1;
   const share = (seconds) => `${(seconds / length) * 100}%`;
   return element("div.strip", {}, clip.timeline.map((event, number) =>
-    element("button", {
+    element("button.clipped", {
       title: `${spanOf(event)} ${sentenceOf(event)}`,
       style: `left: ${share(event.start_seconds - start)}; width: ${share(event.end_seconds - event.start_seconds)}`,
       tabindex: -1,
       "data-event": number,
       onclick: () => choose(event),
-    })));
+    }, event.verb)));
 }
 
 function eventList(clip, choose) {
@@ -80,7 +80,7 @@ function card(clip, open) {
         element("h2", {}, element("button", { onclick: () => open(clip) }, sentenceOf(clip))),
         element("p.muted.clipped", {}, clip.path),
         clip.title ? element("p.muted.clipped", {}, clip.title) : null),
-      strip(clip, (event) => open(clip, event)),
+      clip.timeline.length > 1 ? strip(clip, (event) => open(clip, event)) : null,
       bars(clip, INDEX.likeliest_states),
       clip.warnings.length ? element("p.warning", {}, counted(clip.warnings.length, "warning")) : null));
 }
@@ -94,7 +94,8 @@ function evidenceTable(words) {
       element("th", { scope: "row" }, word.word, element("div.muted", {}, word.role)),
       element("td", {}, word.evidence.length ? word.evidence.map(sighting) : "Not seen: inferred from text"),
       element("td.number", {}, word.text_probability == null ? "" : percent(word.text_probability)));
-  const headings = ["Word", "Seen in the video", "Likely in text"].map((name) => element("th", { scope: "col" }, name));
+  const headings = [["th", "Word"], ["th", "Seen in the video"], ["th.number", "Likely in text"]]
+    .map(([selector, name]) => element(selector, { scope: "col" }, name));
   return element("table", {}, element("thead", {}, element("tr", {}, headings)), element("tbody", {}, words.map(row)));
 }
 

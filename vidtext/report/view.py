@@ -45,6 +45,7 @@ def statement_view(statement: Record) -> dict[str, Any]:
     ]
     return {name: statement[name] for name in ("start_seconds", "end_seconds") if name in statement} | {
         "sentence": statement["sentence"],
+        "verb": statement.get("verb"),
         "confidence": statement.get("confidence") or 0.0,
         "alternatives": statement.get("alternatives") or [],
         "actors": actors,

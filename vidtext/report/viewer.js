@@ -19,11 +19,16 @@ function seek(event) {
   showStatement(event);
 }
 
+function showPlayable(playable) {
+  video.controls = playable;
+  byId("unplayable").hidden = playable;
+}
+
 function openViewer(clip, event) {
   viewed = { clip };
   byId("viewer-path").textContent = clip.path;
   byId("viewer-path").href = video.src = clip.url;
-  byId("unplayable").hidden = true;
+  showPlayable(true);
   byId("viewer-timeline").replaceChildren(...(clip.timeline.length ? [strip(clip, seek), eventList(clip, seek)] : []));
   if (event) seek(event);
   else showStatement(clip);
@@ -34,8 +39,8 @@ video.addEventListener("timeupdate", () => {
   const event = viewed.clip.timeline.findLast((part) => part.start_seconds <= video.currentTime);
   if (event && event !== viewed.statement && video.readyState) showStatement(event);
 });
-video.addEventListener("error", () => (byId("unplayable").hidden = false));
+video.addEventListener("error", () => showPlayable(false));
 // With a sound track that it knows and a picture that it does not, a browser reports no error.
-video.addEventListener("loadedmetadata", () => (byId("unplayable").hidden = video.videoWidth > 0));
+video.addEventListener("loadedmetadata", () => showPlayable(video.videoWidth > 0));
 byId("close").addEventListener("click", () => byId("viewer").close());
 byId("viewer").addEventListener("close", () => video.pause());

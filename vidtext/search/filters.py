@@ -1,6 +1,5 @@
 """Tells whether a statement has a subject, verb, object or feeling, however the word was typed."""
 
-import json
 from collections.abc import Callable
 from functools import cache
 
@@ -29,10 +28,11 @@ class Filters:
         return all((word := statement.get(role)) and test(word) for role, test in self._roles.items())
 
     def may_accept(self, line: bytes) -> bool:
-        """False if no statement in the line can pass. This is ten times quicker than parsing it."""
-        if self._feelings and not any(json.dumps(form).encode() in line for form in self._feelings):
+        """False if no statement in the line can pass. This is much quicker than parsing it."""
+        if not all(any(map(test, texts_of(role, line))) for role, test in self._roles.items()):
             return False
-        return all(any(map(test, texts_of(role, line))) for role, test in self._roles.items())
+        # Each of the likeliest states has an entry in `state_reasons`.
+        return not self._feelings or not self._feelings.isdisjoint(texts_of("state", line))
 
 
 def _words(typed: str) -> list[str]:

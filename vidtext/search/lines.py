@@ -11,13 +11,15 @@ from vidtext.annotation.records import Line, Record, parse_record, record_lines,
 # Inside a JSON string every quote is escaped, so no user's text can pass for a field.
 _FIELDS = {
     name: re.compile(rb'"%s":\s*("[^"\\]*(?:\\.[^"\\]*)*")' % name.encode())
-    for name in ("path", "subject", "verb", "object")
+    for name in ("path", "subject", "verb", "object", "state")
 }
 
 
 def texts_of(field: str, line: bytes) -> Iterator[str]:
     """The text of each field of this name in a line of JSON, at any depth."""
-    return (json.loads(match[1].decode()) for match in _FIELDS[field].finditer(line))
+    for match in _FIELDS[field].finditer(line):
+        quoted = match[1].decode()
+        yield json.loads(quoted) if "\\" in quoted else quoted[1:-1]
 
 
 class LineIndex:

@@ -25,8 +25,12 @@ from vidtext.search.store import MomentStore, store_path
 
 # The encoder's logit that best tells a query whose subject is there from one whose subject is not, as
 # benchmarks/search.py measures it. It scores 0.5, and the spread only keeps other scores readable.
-GOOD_MATCH_LOGIT = -6.5
+GOOD_MATCH_LOGIT = -7.0
 LOGIT_SPREAD = 2.0
+# A detailed query comes closer to pictures, right or wrong, than a bare noun does. So its cosines are lowered
+# by this share of its distance from a text that says nothing. The order of its hits stays the same.
+VAGUE_TEXT = "a photo."
+DETAIL_DISCOUNT = 0.075
 SHORT_CLIP_SECONDS = 30.0  # one sentence covers this much; hits in a longer video lie this far apart
 
 
@@ -34,20 +38,22 @@ SHORT_CLIP_SECONDS = 30.0  # one sentence covers this much; hits in a longer vid
 class Hit:
     """A clip, an event of its timeline, or one moment of a long video that has no timeline.
 
-    `seconds` is the time of its best frame. The last kind was never put into words, so it has no sentence.
+    `seconds` is the time of its best frame. The last kind is not `described`: its words are those of the
+    video's main event, which may be elsewhere.
     """
 
     path: str  # as in the annotations
-    file: str  # the same, from the root of this computer
+    file: str  # the same as an absolute path
     score: float
     good_match: bool
     seconds: float
     start_seconds: float
     end_seconds: float
-    sentence: str | None = None
-    subject: str | None = None
-    verb: str | None = None
-    object: str | None = None
+    described: bool
+    sentence: str | None
+    subject: str | None
+    verb: str | None
+    object: str | None
 
     def to_dict(self) -> dict[str, Any]:
         return {"schema": SCHEMA} | asdict(self)
@@ -87,10 +93,11 @@ class Searcher:
             filters = Filters(subject=subject, verb=verb, object=object, feeling=feeling)
             with LineIndex(self.annotations) as index:
                 check_coverage(index, self._encoder.name)
-                moments = self._ranked(self._encoder.embed_texts([text])[0])
+                moments = self._ranked(text)
                 return list(islice(_hits(moments, index, filters), limit))
 
-    def _ranked(self, query: np.ndarray) -> Iterator[_Moment]:
+    def _ranked(self, text: str) -> Iterator[_Moment]:
+        query, vague = self._encoder.embed_texts([text, VAGUE_TEXT])
         paths: list[str] = []
         columns = []
         with MomentStore(self.annotations) as store:
@@ -98,7 +105,8 @@ class Searcher:
                 paths += batch.keys
                 columns.append((batch.counts, batch.seconds, batch.vectors.astype(np.float32) @ query))
         counts, seconds, cosines = map(np.concatenate, zip(*columns, strict=True))
-        owners, logits = np.repeat(np.arange(len(paths)), counts), self._encoder.logits(cosines)
+        owners = np.repeat(np.arange(len(paths)), counts)
+        logits = self._encoder.logits(cosines - DETAIL_DISCOUNT * (1 - query @ vague))
         order = np.argsort(-logits, kind="stable")
         for owner, time, logit in zip(
             *(column[order].tolist() for column in (owners, seconds, logits)), strict=True
@@ -142,7 +150,7 @@ def _new_part(seconds: float, record: Record, found: list[Hit], filters: Filters
         return None
     if (duration_seconds := record["duration_seconds"] or 0.0) <= SHORT_CLIP_SECONDS:
         return record | {"start_seconds": 0.0, "end_seconds": duration_seconds}
-    return {"start_seconds": round(seconds, 3), "end_seconds": round(seconds, 3)}
+    return record | {"start_seconds": round(seconds, 3), "end_seconds": round(seconds, 3), "described": False}
 
 
 def _hit(moment: _Moment, part: Record, folder: Path) -> Hit:
@@ -154,5 +162,6 @@ def _hit(moment: _Moment, part: Record, folder: Path) -> Hit:
         seconds=round(moment.seconds, 3),
         start_seconds=part["start_seconds"],
         end_seconds=part["end_seconds"],
+        described=part.get("described", True),
         **{name: part.get(name) for name in ("sentence", "subject", "verb", "object")},
     )

@@ -47,7 +47,7 @@ def pack(description: Description) -> bytes:
     encoder = description.embeddings[0].encoder if description.embeddings else ""
     embeddings = [embedding for embedding in description.embeddings if embedding.encoder == encoder]
     jpegs = [
-        to_jpeg(statement.thumbnails[len(statement.thumbnails) // 2]) if statement.thumbnails else b""
+        max(map(to_jpeg, statement.thumbnails), key=len, default=b"")  # a blurred frame makes a smaller file
         for statement in (description, *(description.timeline or ()))
     ]
     packed = io.BytesIO()
