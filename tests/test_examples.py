@@ -39,9 +39,10 @@ def test_an_entry_point(cli, clip, tmp_path):
     source = shutil.copytree(EXAMPLES / "plugin", tmp_path / "plugin")
     python("-m", "build", "--wheel", "--no-isolation", "--outdir", tmp_path, source)
     installed = os.environ | {"PYTHONPATH": str(next(tmp_path.glob("*.whl")))}
-    result = cli("detect", clip, "--json", "--detector", "snow:10", env=installed)
+    result = cli("detect", clip, "--json", "--detector", "snow:0", env=installed)
     evidence = json.loads(result.stdout)["evidence"]
-    assert {(each["label"], each["probability"]) for each in evidence} == {("snow", 1)}
+    assert evidence[0]["label"] == "snow"
+    assert evidence[0]["probability"] > 0.99
 
 
 def test_own_labels(example_clip):

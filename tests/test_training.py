@@ -53,6 +53,7 @@ def test_train_shows_progress_and_a_cross_validated_report(trained):
     _, result = trained
     assert result.returncode == 0
     assert "16/16" in result.stderr
+    assert "no motion was found in 4 of the clips" in result.stderr
     assert (
         "accuracy 100.0% (16 of 16), leaving out one of 4 groups at a time (ann, bob, cy, di)"
         in result.stdout
@@ -96,9 +97,11 @@ def test_no_fold_learns_from_the_group_that_it_holds_out(trained, clips, monkeyp
 def test_an_unreadable_clip_is_named_and_the_rest_are_learnt(cli, trained, copied, tmp_path):
     (copied / "bounce" / "ann_broken.mp4").write_text("not a video")
     (copied / "bounce" / "notes.txt").write_text("not a clip")
+    (copied / "spin").mkdir()
     result = cli("train", copied, "-o", tmp_path / "model", "--json")
     assert result.returncode == 1
     assert "ann_broken.mp4" in result.stderr
+    assert "spin: holds no clips" in result.stderr
     assert json.loads(result.stdout)["clips"] == 16
     assert StipDetector(tmp_path / "model").classifier.labels == LABELS
 

@@ -23,7 +23,8 @@ class DetrDetector(BoxDetector):
     ) -> None:
         folder = runtime.prepared(model or (settings and settings.model) or DEFAULT_MODEL, "boxes1", _export)
         self._labels = np.array(json.loads((folder / "labels.json").read_text(encoding="utf-8")))
-        self._model = runtime.compile_model(folder / "model.xml", threads=settings and settings.threads)
+        threads = settings.threads if settings else None
+        self._model = runtime.compile_model(folder / "model.xml", threads=threads)
         self._pixels = pixels
 
     def find(self, image: np.ndarray) -> Sightings:

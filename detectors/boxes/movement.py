@@ -62,7 +62,7 @@ def _carries(bearer: Track, load: Track) -> bool:
         overlap(large.edges, small.edges) > 0.6 and size(small.edges) < 0.6 * size(large.edges)
         for large, small in _shared_steps(bearer, load)
     ]
-    return bearer.label != load.label and sum(inside) > len(load.steps) / 2
+    return bearer.label != load.label and bool(sum(inside) > len(load.steps) / 2)
 
 
 def _velocity(step: Step) -> np.ndarray:

@@ -4,6 +4,7 @@ The classifier is the "stip" detector's. Training needs from its class only `sam
 `features(frames)`, and `fit(features, labels)`, whose result has `predict(features)` and `save(path)`.
 """
 
+import logging
 import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -18,6 +19,8 @@ from vidtext.training.clips import check_enough, labelled_clips, make_folds
 from vidtext.training.features import StoredFeatures, cached_features, read_each
 from vidtext.training.report import Report
 
+log = logging.getLogger(__name__)
+
 Clips = str | os.PathLike[str] | Mapping[Any, str]
 
 
@@ -31,6 +34,8 @@ class TrainingSet:
             list(labels), lambda clip: cached_features(clip, self._trainable), progress=progress
         )
         self.labels = {clip: labels[clip] for clip in self._stored}
+        if still := [clip for clip, stored in self._stored.items() if not len(np.load(stored, "r"))]:
+            log.warning("no motion was found in %d of the clips, such as %s", len(still), still[0])
 
     def fit(self, clips: Iterable[Path]) -> Any:
         clips = list(clips)
@@ -45,7 +50,7 @@ class TrainingSet:
         learnable = set(learnable) or set(self.labels.values())
         folds, method = make_folds(self.labels, group_by)
         fold_of = dict(zip(self.labels, folds, strict=True))
-        probabilities = {}
+        probabilities: dict[Path, dict[str, float]] = {}
         for fold in tqdm(np.unique(folds), "cross-validating", unit="fold", disable=not self._progress):
             classifier = self.fit(c for c in fold_of if fold_of[c] != fold and self.labels[c] in learnable)
             probabilities |= self.predict(classifier, (clip for clip in fold_of if fold_of[clip] == fold))

@@ -1,5 +1,6 @@
 """Finds labelled clips, and deals them into folds for cross-validation."""
 
+import logging
 import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
@@ -9,6 +10,8 @@ import numpy as np
 
 from vidtext.errors import InputError
 from vidtext.video import find_clips
+
+log = logging.getLogger(__name__)
 
 MIN_CLIPS_PER_LABEL = 2  # one to learn from and one to test on
 MIN_VIDEOS_PER_CLUSTER = 9
@@ -25,7 +28,10 @@ def labelled_clips(folder: Path) -> dict[Path, str]:
         raise InputError(f"{folder}: holds no clips; lay them out as {folder / 'LABEL' / 'clip.mp4'}")
     if loose := [clip for clip in parts if len(parts[clip]) == 1]:
         raise InputError(f"{loose[0]}: has no label; move it to {folder / 'LABEL'}, or give captions")
-    return {clip: names[0] for clip, names in parts.items()}
+    labels = {clip: names[0] for clip, names in parts.items()}
+    for unused in sorted(set(folder.glob("[!._]*/")) - {folder / label for label in labels.values()}):
+        log.warning("%s: holds no clips, so it is not a label", unused)
+    return labels
 
 
 def check_enough(labels: Mapping[Path, str], expected: Sequence[str] = ()) -> None:
