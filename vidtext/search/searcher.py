@@ -111,7 +111,7 @@ class Searcher:
         for owner, time, logit in zip(
             *(column[order].tolist() for column in (owners, seconds, logits)), strict=True
         ):
-            yield _Moment(paths[owner], time, logit)
+            yield _Moment(paths[owner], round(time, 3), logit)  # rounded as the events' times are
 
 
 def _hits(moments: Iterator[_Moment], index: LineIndex, filters: Filters) -> Iterator[Hit]:
@@ -150,7 +150,7 @@ def _new_part(seconds: float, record: Record, found: list[Hit], filters: Filters
         return None
     if (duration_seconds := record["duration_seconds"] or 0.0) <= SHORT_CLIP_SECONDS:
         return record | {"start_seconds": 0.0, "end_seconds": duration_seconds}
-    return record | {"start_seconds": round(seconds, 3), "end_seconds": round(seconds, 3), "described": False}
+    return record | {"start_seconds": seconds, "end_seconds": seconds, "described": False}
 
 
 def _hit(moment: _Moment, part: Record, folder: Path) -> Hit:
@@ -159,7 +159,7 @@ def _hit(moment: _Moment, part: Record, folder: Path) -> Hit:
         file=str(folder / moment.path),
         score=round(1 / (1 + math.exp((GOOD_MATCH_LOGIT - moment.logit) / LOGIT_SPREAD)), 4),
         good_match=moment.logit >= GOOD_MATCH_LOGIT,
-        seconds=round(moment.seconds, 3),
+        seconds=moment.seconds,
         start_seconds=part["start_seconds"],
         end_seconds=part["end_seconds"],
         described=part.get("described", True),
