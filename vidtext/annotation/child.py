@@ -1,5 +1,6 @@
 """What runs inside a worker process. It takes orders on standard input and answers on standard output."""
 
+import gc
 import os
 import pickle
 import queue
@@ -51,6 +52,7 @@ def serve() -> None:
     try:
         orders = _load(inbox.get())
         describer = Describer(**orders.recipe.setup)
+        gc.freeze()  # the knowledge stays, so the collector need not walk it again and again
         reply(READY_WITH_TORCH if "torch" in sys.modules else READY)
         threading.Thread(target=beat, args=(orders.timeout_seconds,), daemon=True).start()
         while True:

@@ -1,5 +1,6 @@
 """Which clips to annotate, what each is called in the output, and what yt-dlp knew of it."""
 
+import codecs
 import json
 import logging
 import os
@@ -83,7 +84,7 @@ def _read_list(file: Path) -> tuple[Path, list[str]]:
 def _listed(content: bytes, name: str) -> list[str]:
     if b"\0" in content:
         raise InputError(f"{name}: not a folder, a video, or a list of paths in UTF-8")
-    lines = (line.strip() for line in re.split(r"[\r\n]", content.decode("utf-8-sig", "surrogateescape")))
+    lines = (line.strip() for line in re.split(r"[\r\n]", os.fsdecode(content.removeprefix(codecs.BOM_UTF8))))
     unquoted = (re.sub(r'^"(.*)"$', r"\1", line) for line in lines)  # as Windows' "Copy as path" gives them
     return [line for line in unquoted if line and not line.startswith("# ")]
 

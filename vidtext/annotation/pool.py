@@ -4,7 +4,9 @@ import os
 import queue
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from contextlib import suppress
 from itertools import islice
+from pathlib import Path
 from typing import TypeVar
 
 from vidtext.annotation.child import Orders
@@ -13,6 +15,7 @@ from vidtext.annotation.worker import Worker
 from vidtext.runtime import usable_cores
 
 BYTES_PER_WORKER = 1 << 30
+_TAIL_CLIPS_PER_WORKER = 16
 
 Result = TypeVar("Result")
 
@@ -39,6 +42,8 @@ def annotate_here(orders: Orders, keys: list[str], count: int) -> Generator[Outc
         finally:
             idle.put(worker)
 
+    if count > 1:
+        keys = _ending_on_small_clips(orders.folder, keys, _TAIL_CLIPS_PER_WORKER * count)
     threads = ThreadPoolExecutor(count)
     try:
         for _, future in as_finished(keys, lambda key: threads.submit(annotate, key), lambda: 2 * count):
@@ -47,6 +52,17 @@ def annotate_here(orders: Orders, keys: list[str], count: int) -> Generator[Outc
         threads.shutdown(wait=False, cancel_futures=True)
         for worker in workers:
             worker.close()
+
+
+def _ending_on_small_clips(folder: Path, keys: list[str], tail_count: int) -> list[str]:
+    """So that the other cores do not wait while one finishes a long clip."""
+
+    def size_bytes(key: str) -> int:
+        with suppress(OSError, ValueError):
+            return (folder / key).stat().st_size
+        return 0
+
+    return keys[:-tail_count] + sorted(keys[-tail_count:], key=size_bytes, reverse=True)
 
 
 def as_finished(

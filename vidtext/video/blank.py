@@ -13,11 +13,21 @@ _COARSE, _FINE = (_CYCLES > 0) & (_CYCLES < 2.5), (_CYCLES >= 4) & (_CYCLES < 9)
 
 def is_blank(frame: Frame) -> bool:
     """Whether the frame is one flat colour, black included, or nothing but noise."""
+    if _is_plainly_a_scene(frame.image):
+        return False
     small = np.asarray(Image.fromarray(frame.image).resize((_SIDE, _SIDE), Image.Resampling.BOX))
     planes = np.ascontiguousarray(small.transpose(2, 0, 1), np.float32)
     if np.ptp(planes, axis=(1, 2)).max() < _FLAT_LEVELS:
         return True
     return _is_noise(max(planes, key=np.var))
+
+
+def _is_plainly_a_scene(image: np.ndarray) -> bool:
+    """A quick look, which settles most frames: much of the contrast is between a 4x4 grid's cells."""
+    rows, columns = (np.arange(32) * side // 32 for side in image.shape[:2])
+    green = image[rows[:, None], columns, 1].astype(np.float32)
+    between_cells = green.reshape(4, 8, 4, 8).mean(axis=(1, 3)).var()
+    return bool(between_cells > max(_FLAT_LEVELS**2, 0.2 * green.var()))
 
 
 def _is_noise(plane: np.ndarray) -> bool:
