@@ -1,0 +1,100 @@
+"""From who does what to how each actor probably feels, with the reasons."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from vidtext.description import Distribution
+from vidtext.errors import InputError
+from vidtext.evidence import Embedding, Evidence
+from vidtext.feelings import paper
+from vidtext.feelings.actors import DRIVER, Actors
+from vidtext.feelings.index import ROLES
+from vidtext.feelings.model import Model, Query
+from vidtext.feelings.names import Names
+from vidtext.feelings.situations import SituationModel
+from vidtext.feelings.tables import StateTables
+from vidtext.feelings.wording import likeliest
+from vidtext.knowledge import Knowledge
+from vidtext.triple import Hypothesis, Triple
+
+MODELS = ("default", *paper.MODELS)
+DECIMALS = 4
+
+
+class Feelings:
+    """Loads one of MODELS once. The paper's best, event + vec, is "ens"."""
+
+    def __init__(self, knowledge: Knowledge, model: str = "default") -> None:
+        if model not in MODELS:
+            raise InputError(f"unknown model of mental states {model!r}; choose one of {', '.join(MODELS)}")
+        self.tables = knowledge.read(StateTables.load)
+        self.names = Names(knowledge, self.tables)
+        self._actors = Actors(self.tables, self.names)
+        self.model: Model = (
+            SituationModel(self.tables, self.names)
+            if model == "default"
+            else paper.PaperModels(knowledge, self.names, self.tables.states).build(model)
+        )
+
+    def infer(
+        self,
+        chosen: Triple,
+        hypotheses: Sequence[Hypothesis] = (),
+        evidence: Sequence[Evidence] = (),
+        embeddings: Sequence[Embedding] = (),
+    ) -> tuple[dict[str, Distribution], list[dict[str, Any]]]:
+        """A statement's `mental_states` and `state_reasons`. A role with no mind has no states."""
+        scenes: dict[str, float] = {}
+        for item in evidence:
+            if item.kind == "scene" and item.probability > scenes.get(item.label, 0):
+                scenes[item.label] = item.probability
+        states: dict[str, Distribution] = {role: {} for role in (*ROLES, "all")}
+        totals, reasons = [], []
+        for role in ROLES:
+            if parts := self._actors.parts_of(role, chosen, hypotheses):
+                query = Query(parts, scenes, embeddings)
+                shares = self.model.respond(query)
+                totals.append(shares.sum(axis=0))
+                states[role] = as_distribution(self.model.states, totals[-1])
+                who = self._name(role, chosen)
+                reasons += [
+                    {"role": role, "who": who, "state": state, "probability": states[role][state]}
+                    | self._grounds(self.model.states.index(state), shares, query)
+                    for state in likeliest(states[role])
+                ]
+        if totals:
+            states["all"] = as_distribution(self.model.states, np.mean(totals, axis=0))
+        return states, reasons
+
+    def _name(self, role: str, chosen: Triple) -> str:
+        noun = getattr(chosen, role)
+        name = f"{noun}'s {DRIVER}" if self.names.kind(noun) == "vehicle" else noun
+        return f"other {name}" if role == "object" and noun == chosen.subject else name
+
+    def _grounds(self, state: int, shares: np.ndarray, query: Query) -> dict[str, Any]:
+        """The reading that gave the most to a state, and what each cue did to its odds there."""
+        part = list(query.parts)[shares[:, state].argmax()]
+        subject, target = (part.actor, part.other) if part.role == "subject" else (part.other, part.actor)
+        lifts = {
+            cue: round(float(factors[state]), 2) for cue, factors in self.model.lifts(part, query).items()
+        }
+        return {
+            "activity": " ".join(filter(None, (subject, part.verb, part.preposition, target))),
+            "actor": part.actor,
+            "other": part.other,
+            "scene": max(query.scenes, key=query.scenes.__getitem__) if "scene" in lifts else None,
+            "lifts": lifts,
+        }
+
+
+def as_distribution(states: Sequence[str], probabilities: np.ndarray) -> Distribution:
+    """Likeliest first, and rounded in such a way that the sum stays 1."""
+    ranked = np.argsort(-probabilities, kind="stable")
+    exact = probabilities[ranked].astype(float) * 10**DECIMALS / probabilities.sum()
+    steps = exact.astype(int)
+    steps[: 10**DECIMALS - steps.sum()] += 1
+    return {
+        states[state]: step / 10**DECIMALS for state, step in zip(ranked, steps.tolist(), strict=True) if step
+    }

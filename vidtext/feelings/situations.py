@@ -1,0 +1,114 @@
+"""The default model. Activity, actors, scene and frames each shift the odds of every state."""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from vidtext.feelings.model import Part, Query, mix_and_prune, normalized
+from vidtext.feelings.names import MINDS, Names
+from vidtext.feelings.tables import ALONE, ANY, BEING, StateTables, key
+
+CUES = ("activity", "actor", "other")
+TOLD_HALF_TRUST = 50  # with this many states told of a role, they have half of their full share
+REMEMBERED_PARTS = 8192
+
+
+class Weights(NamedTuple):
+    """The model's global numbers: see benchmarks/feelings_calibration.py."""
+
+    sharpness: float = 0.8  # below 1, since a viewer lists several states where the reports name the first
+    gamma: float = 0.6  # the share of the distribution that pruning keeps
+    told: float = 0.25  # the most that goes to states which text gives to this very role
+    scene: float = 2.0
+    look: float = 10.0
+    neutral_look: float = -0.03  # how pleasant the average frame looks
+
+
+class SituationModel:
+    def __init__(self, tables: StateTables, names: Names, weights: Weights | None = None) -> None:
+        self.states, self._tables, self._names, self._weights = (
+            tables.states,
+            tables,
+            names,
+            weights or Weights(),
+        )
+        self._codes = lru_cache(REMEMBERED_PARTS)(self._look_up)
+
+    def respond(self, query: Query) -> np.ndarray:
+        tables = self._tables
+        shifts = np.array([self._codes(part) for part in query.parts]).sum(axis=1) @ tables.basis
+        expected = normalized(np.exp(tables.baseline + shifts))
+        context = np.exp(sum(self._context_shifts(query).values()))
+        scores = (self._with_told(expected, query) * context) ** self._weights.sharpness
+        return mix_and_prune(normalized(scores), query, self._weights.gamma)
+
+    def lifts(self, part: Part, query: Query) -> dict[str, np.ndarray]:
+        """Each cue's factor is the ratio of the states' probabilities with it and without it."""
+        shifts = dict(zip(CUES, self._codes(part) @ self._tables.basis, strict=True)) | self._context_shifts(
+            query
+        )
+        total, sharpness = self._tables.baseline + sum(shifts.values()), self._weights.sharpness
+        return {
+            cue: normalized(np.exp(sharpness * total)) / normalized(np.exp(sharpness * (total - shift)))
+            for cue, shift in shifts.items()
+            if shift.any()
+        }
+
+    def _with_told(self, expected: np.ndarray, query: Query) -> np.ndarray:
+        tables = self._tables
+        rows = np.array(
+            [tables.told_rows.get(key(part.role or ANY, part.verb, ANY), -1) for part in query.parts]
+        )
+        counts = tables.told_counts[rows].astype(np.float32) * (rows >= 0)[:, None]
+        told = self._weights.told * counts / (counts.sum(axis=1, keepdims=True) + TOLD_HALF_TRUST)
+        return expected * (1 - told.sum(axis=1, keepdims=True)) + told
+
+    def _context_shifts(self, query: Query) -> dict[str, np.ndarray]:
+        tables, shifts = self._tables, {}
+        if query.scenes:
+            codes = np.array(
+                [self._code(key(ANY, ANY, self._names.noun(scene) or "")) for scene in query.scenes]
+            )
+            probabilities = np.array(list(query.scenes.values()), np.float32)
+            mean = probabilities @ codes / max(probabilities.sum(), 1)
+            shifts["scene"] = self._weights.scene * mean @ tables.basis
+        if frames := [frame for frame in query.embeddings if frame.encoder == tables.encoder]:
+            seen = np.average(
+                [frame.vector for frame in frames], axis=0, weights=[frame.weight for frame in frames]
+            )
+            mood = float(tables.pleasant_look @ seen) - self._weights.neutral_look
+            shifts["frames"] = self._weights.look * mood * tables.pleasantness
+        return shifts
+
+    def _look_up(self, part: Part) -> np.ndarray:
+        """One code for each of CUES."""
+        names, role = self._names, part.role or "subject"
+        verb = names.verb(part.verb) or ANY
+        actor, other = names.noun(part.actor) or "", names.noun(part.other) if part.other else None
+        activities = [f"{verb} {part.preposition}", verb] if part.preposition else [verb]
+        frame = BEING if role == "object" or names.kind(other) in MINDS else ALONE
+        kind = names.kind(actor) or ANY
+        of_kind = self._code(*(key(role, activity, frame, kind) for activity in (*activities, ANY)))
+        of_actor = of_kind + self._code(key(ANY, ANY, ANY, actor))
+        general = [key(role, activity, frame) for activity in activities]
+        if other is None:
+            return np.array([self._code(*general), of_actor, self._code()])
+        if frame == BEING:
+            alike = names.kind(other) == kind == "child"  # the child's rows are of two children
+            of_other = self._code() if alike else self._code(key(role, ANY, other))
+            return np.array([self._code(*general), of_actor, of_other])
+        # A thing changes what a verb means: beating eggs is not beating.
+        phrases = [key(role, verb, noun) for noun in (other, *names.parents(other))]
+        if any(phrase in self._tables.rows for phrase in phrases):
+            return np.array([self._code(*phrases), of_actor, self._code()])
+        of_such = key(role, verb, f"#{names.kind(other)}")
+        return np.array([self._code(of_such, *general), of_actor, self._code(key(ANY, ANY, other))])
+
+    def _code(self, *keys: str) -> np.ndarray:
+        """That of the first key that has a row; without one, no shift."""
+        tables = self._tables
+        row = next((tables.rows[name] for name in keys if name in tables.rows), None)
+        return (
+            np.zeros(len(tables.basis), np.float32) if row is None else tables.codes[row].astype(np.float32)
+        )

@@ -1,0 +1,56 @@
+"""The default model's tables: how each activity, actor, thing and place shifts the odds of each state."""
+
+import json
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+FILE = "feelings.npz"
+ALONE, BEING = "", "#being"  # in a key, whom an activity is done to: nobody, or any person or animal
+ANY = "*"  # in a key, any activity or role
+
+
+def key(role: str, activity: str, other: str, actor: str = "") -> str:
+    """A row without `actor` is about an adult. One with it is what changes for that actor."""
+    return f"{role}|{activity}|{other}|{actor}"
+
+
+@dataclass(frozen=True)
+class StateTables:
+    """Row `rows[key]` of `codes`, times `basis`, shifts the states' log-probabilities from `baseline`."""
+
+    states: list[str]
+    kinds: dict[str, str]  # each noun's: person, child, policeman, animal, vehicle, food, place or thing
+    verbs: dict[str, bool]  # whether it is a way of moving after somebody, so that its object moves too
+    keys: list[str]
+    codes: np.ndarray
+    basis: np.ndarray
+    baseline: np.ndarray
+    told_keys: list[str]
+    told_counts: np.ndarray  # how often text gives each state to the holder of a role
+    encoder: str
+    pleasantness: np.ndarray  # of each state, in standard deviations
+    pleasant_look: np.ndarray  # a unit vector in the encoder's space
+
+    @classmethod
+    def load(cls, folder: Path) -> "StateTables":
+        with np.load(folder / FILE) as arrays:
+            parts = dict(arrays)
+        return cls(**json.loads(parts.pop("words").tobytes()), **parts)
+
+    def save(self, path: Path) -> None:
+        parts: dict[str, Any] = {name: getattr(self, name) for name in self.__dataclass_fields__}
+        arrays: dict[str, Any] = {name: part for name, part in parts.items() if isinstance(part, np.ndarray)}
+        words = json.dumps({name: part for name, part in parts.items() if name not in arrays})
+        np.savez_compressed(path, allow_pickle=False, words=np.frombuffer(words.encode(), np.uint8), **arrays)
+
+    @cached_property
+    def rows(self) -> dict[str, int]:
+        return {name: row for row, name in enumerate(self.keys)}
+
+    @cached_property
+    def told_rows(self) -> dict[str, int]:
+        return {name: row for row, name in enumerate(self.told_keys)}

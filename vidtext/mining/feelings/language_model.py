@@ -1,0 +1,89 @@
+"""Asks a masked language model to fill in a blank. Answers are cached, so an interrupted run resumes."""
+
+import sqlite3
+from collections.abc import Sequence
+from contextlib import closing
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from tqdm import tqdm
+
+from vidtext.files import cache_folder
+from vidtext.runtime import fetch
+
+MODEL = "FacebookAI/roberta-base"
+BLANK = "<mask>"
+MIDDLE_LAYER = 9  # of 12
+PROMPTS_PER_BATCH = 96
+
+
+def ask_about(situation: str, who: str) -> str:
+    """Of eight wordings, this one best predicted what people report."""
+    return f"{situation} {who[:1].upper()}{who[1:]} {'seem' if who == 'I' else 'seems'} very {BLANK}."
+
+
+class LanguageModel:
+    def __init__(self, *, progress: bool = False) -> None:
+        self.progress = progress
+
+    def read(self, prompts: Sequence[str]) -> np.ndarray:
+        """Three vectors for each prompt, side by side: the one whose product with a word's output vector is
+        its logit in the blank, then a middle layer's at the blank, and that layer's mean."""
+        path = cache_folder("prompts", f"{MODEL.replace('/', '-')}.sqlite")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with closing(sqlite3.connect(path)) as store:
+            store.execute("CREATE TABLE IF NOT EXISTS blanks (prompt TEXT PRIMARY KEY, vector BLOB)")
+            known = {prompt for (prompt,) in store.execute("SELECT prompt FROM blanks")}
+            new = sorted(set(prompts) - known, key=lambda prompt: (len(prompt), prompt))  # little padding
+            starts = range(0, len(new), PROMPTS_PER_BATCH)
+            for start in tqdm(starts, desc="language model", disable=not (self.progress and new)):
+                batch = new[start : start + PROMPTS_PER_BATCH]
+                with store:
+                    rows = zip(batch, map(np.ndarray.tobytes, self._run(batch)), strict=True)
+                    store.executemany("INSERT OR IGNORE INTO blanks VALUES (?, ?)", rows)
+            query = "SELECT vector FROM blanks WHERE prompt = ?"
+            vectors = [np.frombuffer(store.execute(query, [p]).fetchone()[0], np.float16) for p in prompts]
+        return np.array(vectors)
+
+    def output_layer(self, words: Sequence[str]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The words' output vectors and biases, and which words the model has as one piece.
+
+        A word of several pieces gets their mean, which is only a starting point for training.
+        """
+        layer = self._model.lm_head.decoder
+        vectors, biases = layer.weight.detach().float().numpy(), layer.bias.detach().float().numpy()
+        pieces = self._tokenizer([f" {word}" for word in words], add_special_tokens=False).input_ids
+        return (
+            np.array([vectors[ids].mean(axis=0) for ids in pieces]),
+            np.array([biases[ids].mean() for ids in pieces]),
+            np.array([len(ids) == 1 for ids in pieces]),
+        )
+
+    def _run(self, prompts: list[str]) -> np.ndarray:
+        import torch
+
+        inputs = self._tokenizer(prompts, padding=True, return_tensors="pt")
+        blanks = (inputs.input_ids == self._tokenizer.mask_token_id).int().argmax(dim=1)
+        head = self._model.lm_head
+        with torch.inference_mode():
+            layers = self._model.roberta(**inputs, output_hidden_states=True).hidden_states
+            rows, present = torch.arange(len(prompts)), inputs.attention_mask[..., None]
+            last = head.layer_norm(torch.nn.functional.gelu(head.dense(layers[-1][rows, blanks])))
+            middle = layers[MIDDLE_LAYER].float()
+            mean = (middle * present).sum(dim=1) / present.sum(dim=1)
+            return torch.cat([last, middle[rows, blanks], mean], dim=1).half().numpy()
+
+    @cached_property
+    def _tokenizer(self) -> Any:
+        from transformers import AutoTokenizer
+
+        return AutoTokenizer.from_pretrained(fetch(MODEL))
+
+    @cached_property
+    def _model(self) -> Any:
+        import torch
+        from transformers import AutoModelForMaskedLM
+
+        dtype = torch.bfloat16 if torch.cpu._is_avx512_bf16_supported() else torch.float32
+        return AutoModelForMaskedLM.from_pretrained(fetch(MODEL), dtype=dtype).eval()

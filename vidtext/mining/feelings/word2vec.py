@@ -1,0 +1,46 @@
+"""Trains the vec model's word vectors. They are cached by the text that they come from."""
+
+import hashlib
+import re
+import tempfile
+from collections.abc import Iterable
+from pathlib import Path
+
+from vidtext.errors import require
+from vidtext.feelings.word_vectors import FILE, WordVectors
+from vidtext.files import atomically, cache_folder
+from vidtext.mining.lemmas import frequency
+
+# One worker, because several give other vectors on every run.
+SETTINGS = {
+    "sg": 1,
+    "vector_size": 96,
+    "window": 6,
+    "sample": 1e-4,
+    "epochs": 2,
+    "min_count": 12,
+    "workers": 1,
+}
+
+
+def train_vectors(texts: Iterable[str]) -> WordVectors:
+    """Vectors for the words that are base forms in WordNet."""
+    with tempfile.TemporaryDirectory() as scratch:
+        corpus = Path(scratch, "words.txt")
+        with corpus.open("w", encoding="ascii") as file:
+            file.writelines(
+                " ".join(re.findall(r"[a-z]+(?:-[a-z]+)*", text.lower())) + "\n" for text in texts
+            )
+        with corpus.open("rb") as written:
+            digest = hashlib.file_digest(written, lambda: hashlib.sha256(repr(SETTINGS).encode()))
+        folder = cache_folder("word-vectors", digest.hexdigest())
+        if not (folder / FILE).exists():
+            gensim = require("gensim.models.word2vec", extra="mine")
+            trained = gensim.Word2Vec(gensim.LineSentence(corpus), **SETTINGS).wv
+            words = [
+                word for word in trained.index_to_key if any(frequency(word, part) >= 0 for part in "anv")
+            ]
+            with atomically(folder / FILE) as path:
+                # All vectors share one large component, which says only that a word is a word.
+                WordVectors.of(words, trained[words] - trained.vectors.mean(axis=0)).save(path)
+    return WordVectors.load(folder)
