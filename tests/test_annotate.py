@@ -279,7 +279,7 @@ def test_a_file_that_is_not_ours_is_left_alone(job, content, reason):
     with pytest.raises(vidtext.InputError, match=reason):
         list(vidtext.annotate(job.clips, job.output))
     assert job.output.read_bytes() == content
-    assert [file.name for file in job.folder.glob("out*")] == ["out.jsonl"]
+    assert not list(job.folder.glob("out.jsonl?*"))
 
 
 def test_a_worker_that_cannot_start_ends_the_run_with_the_cause(job):

@@ -26,7 +26,7 @@ class Exports:
 
     def __init__(self, annotations: str | os.PathLike[str]) -> None:
         self._annotations = Path(annotations)
-        self._receipts = self._annotations.with_name(f".{self._annotations.name}.exports")
+        self._receipts = self._annotations.parent / f".{self._annotations.name}.exports"
         self._written = set(self._receipts.read_text().split()) if self._receipts.is_file() else set()
 
     def check_csv(self, target: Path) -> None:

@@ -46,6 +46,10 @@ class Journal:
     def __enter__(self) -> Self:
         if os.path.lexists(self._file) and not self._file.is_file():
             raise InputError(f"{self._output}: not a regular file; give the name of a JSON Lines file")
+        if self._file.exists():
+            next(
+                record_lines(self._output), None
+            )  # refuses a stranger's file before a lock is left beside it
         with ExitStack() as stack, self._explained():
             try:
                 stack.enter_context(FileLock(self._file.with_name(f".{self._file.name}.lock"), timeout=0))

@@ -1,5 +1,6 @@
 """`vidtext annotate`: a folder of clips to JSON Lines, CSV and captions."""
 
+import shutil
 import sys
 import time
 from collections import Counter
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     from vidtext.annotation.run import Run
 
 _FILE = click.Path(path_type=Path, readable=False)
+_BLANK = "with nothing to see"
 _LOG_INTERVAL_SECONDS = 30  # between progress lines, when they go to a file
 
 
@@ -58,6 +60,8 @@ def command(
     from vidtext.annotation.exports import Exports
     from vidtext.annotation.run import Run
 
+    if str(output) in ("-", "/dev/stdout"):
+        raise click.BadParameter("resuming needs a file; `describe --json` prints records", param_hint="-o")
     if output.suffix.lower() == ".csv" and not csv_file:  # resuming needs the JSON Lines all the same
         output, csv_file = output.with_suffix(".jsonl"), output
     started = time.monotonic()
@@ -89,37 +93,25 @@ def _work(run: "Run", counts: Counter[str]) -> None:
     from tqdm import tqdm
 
     total, before, on_terminal = len(run.clips.keys), counts.total(), sys.stderr.isatty()
-    started = logged = time.monotonic()
-    # Clips differ a lot, so the mean rate, unsmoothed, gives the steadiest time left.
-    with tqdm(
-        total=total, initial=before, unit="clip", smoothing=0, disable=not (on_terminal and run.waiting)
-    ) as bar:
+    started = next_log = time.monotonic()
+    style: dict[str, Any] = {"total": total, "initial": before, "unit": "clip"}
+    columns, rows = shutil.get_terminal_size()  # tqdm draws nothing on a terminal that reports no size
+    hidden = not (on_terminal and run.waiting)
+    with tqdm(**style, ncols=columns - 1, nrows=rows, smoothing=0, disable=hidden) as bar:
         for annotation in run:
             notes = [f"warning: {annotation.path}: {warning}" for warning in annotation.warnings]
             for note in notes + ([f"error: {annotation.error}"] if annotation.error else []):
                 with tqdm.external_write_mode(file=sys.stderr):
                     warn(note)
-            counts[
-                "failed"
-                if annotation.error
-                else "described"
-                if annotation.sentence
-                else "with nothing to see"
-            ] += 1
+            counts["failed" if annotation.error else "described" if annotation.sentence else _BLANK] += 1
             bar.update()
-            if not on_terminal and (
-                time.monotonic() - logged > _LOG_INTERVAL_SECONDS or counts.total() == before + 1
-            ):
-                logged = time.monotonic()
-                warn(
-                    tqdm.format_meter(
-                        counts.total(), total, logged - started, unit="clip", initial=before, ascii=True
-                    )
-                )
+            if not on_terminal and (now := time.monotonic()) >= next_log:
+                next_log = now + _LOG_INTERVAL_SECONDS
+                warn(tqdm.format_meter(counts.total(), elapsed=now - started, ascii=True, **style))
 
 
 def _summary(counts: Counter[str], seconds: float) -> str:
-    kinds = ("described", "with nothing to see", "done before", "failed")
+    kinds = ("described", _BLANK, "done before", "failed")
     parts = ", ".join(f"{counts[kind]} {kind}" for kind in kinds if counts[kind])
     total, done_now = counts.total(), counts.total() - counts["done before"]
     rate = f" ({done_now / seconds:.2f} clips/s)" if done_now else ""

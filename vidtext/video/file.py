@@ -38,7 +38,7 @@ class FileReader:
     @property
     def warnings(self) -> list[str]:
         warnings, tally = [self._cut_warning] if self._cut_warning else [], self._tally
-        if tally.shows_damage:
+        if tally.shows_damage and not (self._cut_warning and tally.faults == 1):  # a cut spoils one packet
             since = f" from {tally.from_seconds:.1f} s on" if tally.from_seconds >= 0.05 else ""
             share = math.floor(100 * tally.whole / tally.given)
             frames = f"{tally.whole} of {tally.given} frames{since} ({share}%)"
