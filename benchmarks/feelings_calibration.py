@@ -62,9 +62,8 @@ def main(data: Path) -> None:
         show(f"default {name}", {value: partial(answer, Weights(**{name: value})) for value in values})
     others = describer.describe_many(sorted(data.parent.glob("msvd/clips/*")))
     looks = [np.mean([frame.vector for frame in clip.embeddings], axis=0) for clip in others]
-    print(
-        f"default neutral_look, from MSVD frames: {np.mean(looks, axis=0) @ feelings.tables.pleasant_look:.3f}"
-    )
+    neutral = np.mean(looks, axis=0) @ feelings.tables.pleasant_look
+    print(f"default neutral_look, from unlabelled MSVD frames: {neutral:.3f}")
 
 
 if __name__ == "__main__":

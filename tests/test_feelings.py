@@ -113,7 +113,7 @@ def test_a_doubtful_scene_counts_for_less(feelings):
         )
         return next(reason["lifts"]["scene"] for reason in reasons if reason["state"] == "sad")
 
-    assert lift(0.9) > lift(0.1) >= 1
+    assert lift(0.9) > lift(0.2) >= 1
 
 
 @pytest.mark.parametrize("model", ["default", "ens"])

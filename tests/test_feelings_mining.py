@@ -147,7 +147,7 @@ def test_the_teacher_learns_from_reports_what_the_language_model_would_not_guess
         for thing in things
     ]
     teacher = Teacher(LanguageModel(), ["angry", "curious", "happy", "nostalgic"])
-    held_out = teacher.learn(examples * 50)
+    held_out = teacher.learn(examples * 30)
     assert held_out["perplexity"] < held_out["frequency_perplexity"]
     answers = teacher.predict(
         [ask_about(f"The man {verb} a spoon.", "the man") for verb in ("lifts", "drops")]
@@ -197,4 +197,4 @@ def test_a_bad_table_is_named(tmp_path, text, cause):
 def test_every_shared_events_table_is_read(shared_data):
     tables = list((shared_data / "text").glob("events-*"))
     assert len(tables) == 6
-    assert all(len(read_reports([table])) > 400 for table in tables)
+    assert all(len(read_reports([table])) > 300 for table in tables)

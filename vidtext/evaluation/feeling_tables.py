@@ -53,8 +53,11 @@ def format_tables(results: dict[str, Any]) -> str:
             ["model", "CWSA-F1", "versus coref", "p-value"],
             (
                 [
-                    name := row["model"],
-                    *_beside([models[name]["cwsa_f1"][2], row["gain"], row["p_value"]], PAPER_WINDOWS[name]),
+                    row["model"],
+                    *_beside(
+                        [models[row["model"]]["cwsa_f1"][2], row["gain"], row["p_value"]],
+                        PAPER_WINDOWS[row["model"]],
+                    ),
                 ]
                 for row in results["windows"]
             ),

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -68,17 +68,13 @@ class PassageIndex:
     @classmethod
     def load(cls, folder: Path) -> "PassageIndex":
         with np.load(folder / FILE) as arrays:
-            return cls(
-                *(
-                    arrays[name]
-                    if name in arrays
-                    else Lists(arrays[f"{name}.lengths"], arrays[f"{name}.values"])
-                    for name in (field.name for field in fields(cls))
-                )
-            )
+            parts: dict[str, Any] = dict(arrays)
+        for name in (field.name for field in fields(cls) if field.type is Lists):
+            parts[name] = Lists(parts.pop(f"{name}.lengths"), parts.pop(f"{name}.values"))
+        return cls(**parts)
 
     def save(self, path: Path) -> None:
-        arrays = {}
+        arrays: dict[str, Any] = {}
         for name in (field.name for field in fields(self)):
             if isinstance(part := getattr(self, name), Lists):
                 for key, array in (("lengths", part.lengths), ("values", part.values)):

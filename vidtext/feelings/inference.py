@@ -1,5 +1,6 @@
 """From who does what to how each actor probably feels, with the reasons."""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
@@ -21,6 +22,8 @@ from vidtext.triple import Hypothesis, Triple
 
 MODELS = ("default", *paper.MODELS)
 DECIMALS = 4
+READINGS = 32
+MIN_SCENE_PROBABILITY = 0.05
 
 
 class Feelings:
@@ -48,12 +51,13 @@ class Feelings:
         """A statement's `mental_states` and `state_reasons`. A role with no mind has no states."""
         scenes: dict[str, float] = {}
         for item in evidence:
-            if item.kind == "scene" and item.probability > scenes.get(item.label, 0):
+            if item.kind == "scene" and item.probability > scenes.get(item.label, MIN_SCENE_PROBABILITY):
                 scenes[item.label] = item.probability
         states: dict[str, Distribution] = {role: {} for role in (*ROLES, "all")}
+        readings = resample(hypotheses)
         totals, reasons = [], []
         for role in ROLES:
-            if parts := self._actors.parts_of(role, chosen, hypotheses):
+            if parts := self._actors.parts_of(role, chosen, readings):
                 query = Query(parts, scenes, embeddings)
                 shares = self.model.respond(query)
                 totals.append(shares.sum(axis=0))
@@ -87,6 +91,15 @@ class Feelings:
             "scene": max(query.scenes, key=query.scenes.__getitem__) if "scene" in lifts else None,
             "lifts": lifts,
         }
+
+
+def resample(hypotheses: Sequence[Hypothesis]) -> Sequence[Hypothesis]:
+    """A few readings that stand for the whole distribution: those at evenly spaced quantiles."""
+    if len(hypotheses) <= READINGS:
+        return hypotheses
+    ends = np.cumsum([probability for _, probability in hypotheses])
+    drawn = Counter(ends.searchsorted((np.arange(READINGS) + 0.5) / READINGS * ends[-1]).tolist())
+    return [Hypothesis(hypotheses[place].triple, times / READINGS) for place, times in drawn.items()]
 
 
 def as_distribution(states: Sequence[str], probabilities: np.ndarray) -> Distribution:

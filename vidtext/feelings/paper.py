@@ -5,7 +5,7 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from vidtext.feelings.index import ACTOR, NEIGHBOURHOODS, STATE, VERB, WINDOWS, PassageIndex
+from vidtext.feelings.index import ACTOR, NEIGHBOURHOODS, STATE, VERB, PassageIndex
 from vidtext.feelings.model import Model, Part, Query, mix_and_prune, normalized
 from vidtext.feelings.names import Names
 from vidtext.feelings.word_vectors import WordVectors
@@ -13,10 +13,8 @@ from vidtext.knowledge import Knowledge
 
 MODELS = ("unif", "freq", "vec", *NEIGHBOURHOODS, "ens")
 # As in the paper, these come from the four pilot videos: see benchmarks/feelings_calibration.py.
-GAMMAS = {"unif": 1.0, "freq": 1.0, "vec": 0.3, "sent": 0.8, "coref": 0.8, "event": 0.8} | dict.fromkeys(
-    WINDOWS, 0.8
-)
-VEC_LAMBDA = 0.5
+GAMMAS = dict.fromkeys(NEIGHBOURHOODS, 0.8) | {"event": 0.9, "vec": 0.15, "unif": 1.0, "freq": 1.0}
+VEC_LAMBDA = 0.75
 REMEMBERED_PARTS = 4096
 
 

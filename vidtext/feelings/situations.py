@@ -20,8 +20,8 @@ class Weights(NamedTuple):
     sharpness: float = 0.8  # below 1, since a viewer lists several states where the reports name the first
     gamma: float = 0.6  # the share of the distribution that pruning keeps
     told: float = 0.25  # the most that goes to states which text gives to this very role
-    scene: float = 2.0
-    look: float = 10.0
+    scene: float = 1.0
+    look: float = 5.0
     neutral_look: float = -0.03  # how pleasant the average frame looks
 
 
@@ -37,7 +37,7 @@ class SituationModel:
 
     def respond(self, query: Query) -> np.ndarray:
         tables = self._tables
-        shifts = np.array([self._codes(part) for part in query.parts]).sum(axis=1) @ tables.basis
+        shifts = self._shifts(np.array([self._codes(part) for part in query.parts]).sum(axis=1))
         expected = normalized(np.exp(tables.baseline + shifts))
         context = np.exp(sum(self._context_shifts(query).values()))
         scores = (self._with_told(expected, query) * context) ** self._weights.sharpness
@@ -45,15 +45,17 @@ class SituationModel:
 
     def lifts(self, part: Part, query: Query) -> dict[str, np.ndarray]:
         """Each cue's factor is the ratio of the states' probabilities with it and without it."""
-        shifts = dict(zip(CUES, self._codes(part) @ self._tables.basis, strict=True)) | self._context_shifts(
-            query
-        )
+        shifts = dict(zip(CUES, self._shifts(self._codes(part)), strict=True)) | self._context_shifts(query)
         total, sharpness = self._tables.baseline + sum(shifts.values()), self._weights.sharpness
         return {
             cue: normalized(np.exp(sharpness * total)) / normalized(np.exp(sharpness * (total - shift)))
             for cue, shift in shifts.items()
             if shift.any()
         }
+
+    def _shifts(self, codes: np.ndarray) -> np.ndarray:
+        # Not BLAS, whose threads would spin against the encoder's.
+        return np.einsum("...i,ij->...j", codes, self._tables.basis)
 
     def _with_told(self, expected: np.ndarray, query: Query) -> np.ndarray:
         tables = self._tables
@@ -72,7 +74,7 @@ class SituationModel:
             )
             probabilities = np.array(list(query.scenes.values()), np.float32)
             mean = probabilities @ codes / max(probabilities.sum(), 1)
-            shifts["scene"] = self._weights.scene * mean @ tables.basis
+            shifts["scene"] = self._weights.scene * self._shifts(mean)
         if frames := [frame for frame in query.embeddings if frame.encoder == tables.encoder]:
             seen = np.average(
                 [frame.vector for frame in frames], axis=0, weights=[frame.weight for frame in frames]
@@ -85,25 +87,24 @@ class SituationModel:
         """One code for each of CUES."""
         names, role = self._names, part.role or "subject"
         verb = names.verb(part.verb) or ANY
-        actor, other = names.noun(part.actor) or "", names.noun(part.other) if part.other else None
+        actor, other = names.noun(part.actor) or "", part.other and names.noun(part.other)
+        kind, other_kind = names.kind(actor) or "", names.kind(other)
         activities = [f"{verb} {part.preposition}", verb] if part.preposition else [verb]
-        frame = BEING if role == "object" or names.kind(other) in MINDS else ALONE
-        kind = names.kind(actor) or ANY
-        of_kind = self._code(*(key(role, activity, frame, kind) for activity in (*activities, ANY)))
-        of_actor = of_kind + self._code(key(ANY, ANY, ANY, actor))
+        frame = BEING if role == "object" or other_kind in MINDS else ALONE
         general = [key(role, activity, frame) for activity in activities]
-        if other is None:
-            return np.array([self._code(*general), of_actor, self._code()])
-        if frame == BEING:
-            alike = names.kind(other) == kind == "child"  # the child's rows are of two children
-            of_other = self._code() if alike else self._code(key(role, ANY, other))
-            return np.array([self._code(*general), of_actor, of_other])
-        # A thing changes what a verb means: beating eggs is not beating.
-        phrases = [key(role, verb, noun) for noun in (other, *names.parents(other))]
-        if any(phrase in self._tables.rows for phrase in phrases):
-            return np.array([self._code(*phrases), of_actor, self._code()])
-        of_such = key(role, verb, f"#{names.kind(other)}")
-        return np.array([self._code(of_such, *general), of_actor, self._code(key(ANY, ANY, other))])
+        specific, of_other = [], self._code()
+        of_kind = self._code(*(key(role, activity, frame, kind) for activity in (*activities, ANY)))
+        if other and frame == ALONE:
+            # A thing changes what a verb means: beating eggs is not beating.
+            specific = [key(role, verb, noun) for noun in (other, *names.parents(other))]
+            if not any(phrase in self._tables.rows for phrase in specific):
+                specific, of_other = [key(role, verb, f"#{other_kind}")], self._code(key(ANY, ANY, other))
+        elif other and not kind == other_kind == "child":
+            of_other = self._code(key(role, ANY, other))
+            of_kind *= 0.5 if kind == "child" else 1  # a child's rows are of two children
+        return np.array(
+            [self._code(*specific, *general), of_kind + self._code(key(ANY, ANY, ANY, actor)), of_other]
+        )
 
     def _code(self, *keys: str) -> np.ndarray:
         """That of the first key that has a row; without one, no shift."""

@@ -45,7 +45,8 @@ class StateTables:
         parts: dict[str, Any] = {name: getattr(self, name) for name in self.__dataclass_fields__}
         arrays: dict[str, Any] = {name: part for name, part in parts.items() if isinstance(part, np.ndarray)}
         words = json.dumps({name: part for name, part in parts.items() if name not in arrays})
-        np.savez_compressed(path, allow_pickle=False, words=np.frombuffer(words.encode(), np.uint8), **arrays)
+        # Not compressed: inflating it would take most of the time that the states add to a start.
+        np.savez(path, allow_pickle=False, words=np.frombuffer(words.encode(), np.uint8), **arrays)
 
     @cached_property
     def rows(self) -> dict[str, int]:

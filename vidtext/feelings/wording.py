@@ -23,9 +23,7 @@ def format_reason(reason: Mapping[str, Any]) -> str:
     """One line: the cues that led to a state, each with the factor by which it changed the state's odds."""
     lifts = reason["lifts"]
     cues = [
-        " ".join(
-            filter(None, (cue, reason.get(cue) and f'"{reason[cue]}"', cue in lifts and f"x{lifts[cue]:.1f}"))
-        )
+        cue + (f' "{reason[cue]}"' if cue in reason else "") + (f" x{lifts[cue]:.1f}" if cue in lifts else "")
         for cue in dict.fromkeys(("activity", "actor", *lifts))
     ]
     return f"{reason['who']}, {reason['state']} {reason['probability']:.0%}: {', '.join(cues)}"

@@ -101,7 +101,7 @@ def build_tables(
     with atomically(folder / NEAREST_FILE) as path:
         nearest = json.dumps(nearest_words(words.verbs, words.kinds), separators=(",", ":"))
         path.write_bytes(gzip.compress(nearest.encode(), mtime=0))
-    nothing_told = np.zeros((0, len(states)), np.uint16)
+    nothing_told = np.zeros((0, len(states)), np.uint8)
     tables = StateTables(
         states, words.kinds, words.verbs, list(rows), codes, basis, baseline, [], nothing_told, *mood
     )
@@ -130,8 +130,9 @@ def with_told(tables: StateTables, passages: Sequence[Passage]) -> StateTables:
         ):
             for verb, role in being.roles:
                 counts[key(role, verb.removeprefix(VERB), ANY)][told] += 1
-    stacked = np.array(list(counts.values())).clip(max=np.iinfo(np.uint16).max).astype(np.uint16)
-    return replace(tables, told_keys=list(counts), told_counts=stacked)
+    stacked = np.array(list(counts.values()))
+    scaled = stacked / np.maximum(stacked.max(axis=1, keepdims=True) / np.iinfo(np.uint8).max, 1)
+    return replace(tables, told_keys=list(counts), told_counts=scaled.round().astype(np.uint8))
 
 
 def _save(part: Any, target: Path) -> None:

@@ -19,6 +19,7 @@ SMOOTHING_REPORTS = 3000
 WRITTEN_SHARE = 0.25  # of the language model's own answer, which speaks for an onlooker
 HIDDEN_UNITS, DROPOUT = 256, 0.3
 EPOCHS, BATCH, LEARNING_RATE, WEIGHT_DECAY = 6, 256, 1e-3, 0.1
+SPREAD_SAMPLE = 4000
 PROMPTS_PER_BLOCK = 8192
 
 
@@ -42,7 +43,7 @@ class Teacher:
         held_out, training = np.split(order, [int(HELD_OUT_SHARE * len(order))])
         self._mean, self._spread = (
             features.mean(axis=0, dtype=np.float32),
-            features[::10].std(axis=0, dtype=np.float32),
+            features[training[:SPREAD_SAMPLE]].std(axis=0, dtype=np.float32) + 1e-3,
         )
         # Looking back, people say "satisfied" and "relieved". Given a survey's leaning, it need not learn it.
         _, surveys = np.unique([report.hindsight or "" for report, _ in examples], return_inverse=True)
