@@ -8,19 +8,23 @@ from dataclasses import replace
 import numpy as np
 
 from vidtext import Embedding, Evidence, Frame, ModelError, Sampling, Settings
-from vidtext.encoder import Encoder, unit
+from vidtext.encoder import Encoder, average_picture, unit
 from vidtext.encoder.text_cache import embed_cached
+from vidtext.knowledge.lexicon import PLAIN_PEOPLE
 
 from .keyframes import representatives
 
 MAX_FRAMES = 3
+SECONDS_PER_FRAME = 3
 SAME_SCENE_COSINE = 0.6
-LISTED = {"actor": 30, "object": 50, "scene": 10, "activity": 250}
-# Log-odds are SLOPE times the cosine, plus the kind's bias. benchmarks/tune.py fits them.
+LISTED = {"activity": 300, "object": 20, "scene": 8, "actor": 22}
+# Log-odds are SLOPE times the score, plus the kind's bias. benchmarks/tune.py fits the biases.
 SLOPE = 80.0
-BIASES = {"actor": -7.0, "object": -9.0, "scene": -8.0, "activity": -11.0}
-OWN_LABEL_BONUS = 3.0  # a label that the user asked for is likelier than one of thousands
-COUNT_MARGIN = 0.004  # the cosine by which "two dogs" must beat "a dog"
+BIASES = {"activity": -9.0, "object": -7.0, "scene": -6.0, "actor": -6.0}
+AVERAGE_SHARE = 0.3  # some labels match every picture, so this much of an average picture is taken off
+RARITY = 0.6
+SURE_COLOUR = 0.6
+COUNT_MARGIN = 0.012  # the score by which "two dogs" must beat "a dog"
 
 
 class SiglipDetector:
@@ -36,17 +40,25 @@ class SiglipDetector:
         self.encoder.tower("image")
         self._vectors = vectors = settings.knowledge.vectors
         self._rows = {kind: np.flatnonzero(vectors.kinds == kind) for kind in LISTED}
+        # Labels come commonest first. A common one is listed on less evidence, since the text will favour it.
+        self._rarity = {
+            kind: RARITY * np.log(np.arange(len(rows)) + 20) / SLOPE for kind, rows in self._rows.items()
+        }
+        self._rarity["actor"][
+            [vectors.labels[row] in PLAIN_PEOPLE for row in self._rows["actor"]]
+        ] = -1  # always listed
         self._variants: dict[tuple[str, str], list[int]] = defaultdict(list)
         for row in np.flatnonzero(np.isin(vectors.kinds, ("count", "colour"))).tolist():
             self._variants[vectors.kinds[row], vectors.owners[row]].append(row)
         self._own_labels = settings.labels
         if settings.labels:
             texts = [f"{'' if label.kind == 'activity' else 'a '}{label.label}." for label in settings.labels]
+            # An encoder of its own, so that the text tower's memory is freed.
             self._own_vectors = embed_cached(Encoder(device=settings.device, threads=settings.threads), texts)
 
     def detect(self, frames: Sequence[Frame]) -> Iterator[Evidence | Embedding]:
         seconds = frames[-1].seconds - frames[0].seconds
-        weights = representatives(frames, min(MAX_FRAMES, 1 + math.ceil(seconds / 3)))
+        weights = representatives(frames, min(MAX_FRAMES, 1 + math.ceil(seconds / SECONDS_PER_FRAME)))
         vectors = self.encoder.embed_images([frames[index].image for index in weights])
         embeddings = [
             Embedding(vector, frames[index].seconds, self.encoder.name, weight)
@@ -57,30 +69,36 @@ class SiglipDetector:
 
     def evidence(self, embeddings: Sequence[Embedding]) -> Iterator[Evidence]:
         picture, seconds = _main_scene(embeddings)
-        cosines = self._vectors.cosines(picture)
+        distinct = picture - AVERAGE_SHARE * average_picture()
+        scores = self._vectors.cosines(distinct)
         for kind, rows in self._rows.items():
-            for row in rows[np.argsort(-cosines[rows])[: LISTED[kind]]].tolist():
-                label, probability = self._vectors.labels[row], _sigmoid(SLOPE * cosines[row] + BIASES[kind])
-                count = self._count(label, cosines[row], cosines) if kind == "actor" else None
+            listed = rows[_largest(scores[rows] - self._rarity[kind], LISTED[kind])]
+            for row, score in zip(listed.tolist(), scores[listed].tolist(), strict=True):
+                label = self._vectors.labels[row]
                 yield Evidence(
-                    label, "object" if kind == "actor" else kind, probability, seconds=seconds, count=count
+                    label,
+                    "object" if kind == "actor" else kind,
+                    _probability(score, kind),
+                    seconds=seconds,
+                    count=self._count(label, score, scores),
+                    colour=self._colour(label, scores),
                 )
-                if kind != "activity" and (colours := self._variants.get(("colour", label))):
-                    odds = np.exp(SLOPE * cosines[colours])
-                    colour = self._vectors.labels[colours[odds.argmax()]]
-                    yield Evidence(
-                        colour, "attribute", odds.max() / odds.sum(), seconds=seconds, subject=label
-                    )
         if self._own_labels:
-            for label, cosine in zip(self._own_labels, self._own_vectors @ picture, strict=True):
-                probability = _sigmoid(SLOPE * cosine + BIASES[label.kind] + OWN_LABEL_BONUS)
-                yield replace(label, probability=probability, seconds=seconds)
+            for own, score in zip(self._own_labels, self._own_vectors @ distinct, strict=True):
+                yield replace(own, probability=_probability(score, own.kind), seconds=seconds)
 
-    def _count(self, noun: str, cosine_of_one: float, cosines: np.ndarray) -> int | None:
-        rows = self._variants.get(("count", noun))
-        if not rows or cosines[rows].max() < cosine_of_one + COUNT_MARGIN:
+    def _colour(self, noun: str, scores: np.ndarray) -> str | None:
+        rows = self._variants.get(("colour", noun))
+        if not rows:
             return None
-        return int(self._vectors.labels[rows[cosines[rows].argmax()]])
+        odds = np.exp(SLOPE * scores[rows])
+        return self._vectors.labels[rows[odds.argmax()]] if odds.max() >= SURE_COLOUR * odds.sum() else None
+
+    def _count(self, noun: str, score_of_one: float, scores: np.ndarray) -> int | None:
+        rows = self._variants.get(("count", noun))
+        if not rows or scores[rows].max() < score_of_one + COUNT_MARGIN:
+            return None
+        return int(self._vectors.labels[rows[scores[rows].argmax()]])
 
 
 def _main_scene(embeddings: Sequence[Embedding]) -> tuple[np.ndarray, float]:
@@ -90,8 +108,14 @@ def _main_scene(embeddings: Sequence[Embedding]) -> tuple[np.ndarray, float]:
     likeness = np.einsum("ik,jk->ij", vectors, vectors)
     typical = int((likeness * weights).sum(axis=1).argmax())
     weights = np.sqrt(weights) * (likeness[typical] >= SAME_SCENE_COSINE)
-    return unit((vectors * weights[:, None]).sum(axis=0)), embeddings[typical].seconds
+    return unit((vectors * weights[:, None]).sum(axis=0)), round(embeddings[typical].seconds, 3)
 
 
-def _sigmoid(log_odds: float) -> float:
-    return float(f"{1 / (1 + math.exp(-log_odds)):.4g}")
+def _largest(scores: np.ndarray, count: int) -> np.ndarray:
+    """The places of the largest, largest first."""
+    places = np.argpartition(-scores, count)[:count] if count < len(scores) else np.arange(len(scores))
+    return places[np.lexsort((places, -scores[places]))]
+
+
+def _probability(score: float, kind: str) -> float:
+    return float(f"{1 / (1 + math.exp(-SLOPE * score - BIASES[kind])):.5g}")

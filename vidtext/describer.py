@@ -31,7 +31,7 @@ from vidtext.timeline.scenes import Scene, goes_on, join, strongest
 from vidtext.video import Source, Video
 from vidtext.watching import Panel
 
-PRESET_DETECTORS = {"default": ("siglip",), "paper": ("detr", "stip")}
+PRESET_DETECTORS = {"default": ("siglip", "motion"), "paper": ("detr", "stip")}
 ALTERNATIVES = 4
 THUMBNAIL_PIXELS = 256
 
@@ -70,7 +70,7 @@ class Describer:
         self.planner = (
             PaperPlanner(self.knowledge)
             if self._paper
-            else Planner(self.knowledge, self._panel.open_vocabulary)
+            else Planner(self.knowledge, self._panel.open_vocabulary, {label.label for label in own_labels})
         )
         self._realizer = Realizer(self.knowledge, paper=self._paper)
         self._feelings = Feelings(self.knowledge, "ens" if self._paper else "default")

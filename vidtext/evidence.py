@@ -9,7 +9,7 @@ import numpy as np
 if TYPE_CHECKING:
     from vidtext.knowledge import Knowledge
 
-KINDS = ("object", "activity", "scene", "attribute")
+KINDS = ("object", "activity", "scene")
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,8 +47,8 @@ class Evidence:
     """Something that may be in the clip.
 
     An activity's label is a verb or a verb phrase, in any form: "move", "slicing a potato". A detector that
-    knows who takes part gives `subject` and `object`. An attribute, such as a colour, gives its owner as
-    `subject`. `count` is how many of an object are in view at once.
+    knows who takes part gives `subject` and `object`. The object "another" is a second of
+    the subject's kind, whatever that is. `count` is how many of an object are in view at once.
     """
 
     label: str
@@ -58,6 +58,7 @@ class Evidence:
     seconds: float | None = None
     box: Box | None = None
     count: int | None = None
+    colour: str | None = None
     subject: str | None = None
     object: str | None = None
     detector: str | None = None  # filled in by the pipeline
@@ -77,6 +78,12 @@ class Evidence:
         for name, plain in _PLAIN_TYPES.items():
             if (value := getattr(self, name)) is not None:
                 super().__setattr__(name, plain(value))
+
+    def found_by(self, detector: str) -> "Evidence":
+        """A copy that names its detector. `replace` would check every field again, for hundreds of these a clip."""
+        named = object.__new__(type(self))
+        vars(named).update(vars(self), detector=detector)
+        return named
 
     def to_dict(self) -> dict[str, Any]:
         """The fields that are known."""

@@ -96,7 +96,9 @@ class Realizer:
         if target is None or details.object_wording:
             yield _join(action, preposition, details.object_wording, closing), triple
             return
-        for form in self._object_forms(verb, preposition, target):
+        for form in (
+            ["a"] if target == subject and not entry.mass else self._object_forms(verb, preposition, target)
+        ):
             phrase = self.noun_phrase(
                 target, form, count=details.object_count, colour=details.object_colour, owner=owner
             )

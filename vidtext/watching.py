@@ -1,7 +1,6 @@
 """Shows a part of a video to the detectors, and checks what they answer."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 from vidtext.errors import DetectorError, VidtextError
 from vidtext.evidence import Detector, Embedding, Evidence, Frame, Sampling
@@ -51,4 +50,4 @@ def _findings(name: str, detector: Detector, frames: list[Frame]) -> Iterator[Ev
     for item in items:
         if not isinstance(item, Evidence | Embedding):
             raise DetectorError(f"detector {name} gave {item!r:.60}; it must yield vidtext.Evidence")
-        yield replace(item, detector=name) if isinstance(item, Evidence) else item
+        yield item.found_by(name) if isinstance(item, Evidence) else item

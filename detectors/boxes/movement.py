@@ -13,13 +13,13 @@ from .tracking import Step, Track
 EVEN_ODDS_SIZES_PER_SECOND = 0.35  # a walker covers over one box size a second; jitter is about a tenth
 FOLLOWING_RANGE_SIZES = 8
 DEPTH_SIZES = 2  # shrinking by a factor of e counts as going this far from the camera
-MAX_LAG_SECONDS = 3
+MAX_LAG_SECONDS = 5
 PATH_WIDTH_SIZES = 0.7
 MIN_PROBABILITY = 0.2
 MAX_TRACKS = 30  # in a crowd, only the longest are paired
 
 
-def movement_evidence(tracks: Sequence[Track]) -> Iterator[Evidence]:
+def movement_evidence(tracks: Sequence[Track], steps_per_second: int = 1) -> Iterator[Evidence]:
     """The best "move" for each class, and the best "follow" for each pair of classes."""
     moving = {track: _lasting([_moves(step) for step in track.steps.values()]) for track in tracks}
     longest = sorted((t for t in tracks if moving[t] >= MIN_PROBABILITY), key=lambda t: -len(t.steps))
@@ -28,7 +28,7 @@ def movement_evidence(tracks: Sequence[Track]) -> Iterator[Evidence]:
     claims: list[tuple[float, str, str, str | None]] = [(moving[t], "move", t.label, None) for t in movers]
     for behind, ahead in permutations(movers, 2):
         if behind.shot == ahead.shot:
-            claims.append((_following(behind, ahead), "follow", behind.label, ahead.label))
+            claims.append((_following(behind, ahead, steps_per_second), "follow", behind.label, ahead.label))
     said = set()
     for probability, verb, subject, target in sorted(claims, key=lambda claim: -claim[0]):
         if probability >= MIN_PROBABILITY and (verb, subject, target) not in said:
@@ -37,15 +37,15 @@ def movement_evidence(tracks: Sequence[Track]) -> Iterator[Evidence]:
 
 
 def _shared_steps(first: Track, second: Track, lag: int = 0) -> list[tuple[Step, Step]]:
-    """Each step of the first, with the step that the second took `lag` seconds before it."""
+    """Each step of the first, with the step that the second took `lag` steps before it."""
     return [(step, second.steps[end - lag]) for end, step in first.steps.items() if end - lag in second.steps]
 
 
-def _following(behind: Track, ahead: Track) -> float:
+def _following(behind: Track, ahead: Track, steps_per_second: int) -> float:
     """Heading for the other or retracing its path, and yet apart from it: a rider follows no horse."""
     together = _shared_steps(behind, ahead)
     probabilities = [_lasting([_heads_for(*steps, behind.label == ahead.label) for steps in together])]
-    for lag in range(1, MAX_LAG_SECONDS + 1):
+    for lag in range(1, MAX_LAG_SECONDS * steps_per_second + 1):
         probabilities.append(_lasting([_retraces(*steps) for steps in _shared_steps(behind, ahead, lag)]))
     mean_overlap = sum(overlap(one.edges, other.edges) for one, other in together) / max(1, len(together))
     return max(probabilities) * max(0.0, 1 - 2 * float(mean_overlap))

@@ -64,7 +64,7 @@ def link_tracks(frames: Sequence[Frame], boxes: dict[int, Sightings]) -> list[Tr
         costs += COLOUR_COST * np.sqrt((1 - likeness).clip(0))
         costs[before.labels[:, None] != after.labels] = np.inf
         duration_seconds = frames[end].seconds - frames[start].seconds
-        for old, new in _cheapest_pairs(costs):
+        for old, new in cheapest_pairs(costs, MAX_LINK_COST):
             if old not in previous:
                 previous[old] = Track(str(after.labels[new]), shot)
                 tracks.append(previous[old])
@@ -103,9 +103,9 @@ def _colours(image: np.ndarray, edges: np.ndarray) -> np.ndarray:
     return np.sqrt(histograms / histograms.sum(axis=1, keepdims=True))
 
 
-def _cheapest_pairs(costs: np.ndarray) -> list[tuple[int, int]]:
+def cheapest_pairs(costs: np.ndarray, most: float) -> list[tuple[int, int]]:
     pairs = []
-    while costs.min() < MAX_LINK_COST:
+    while costs.min() < most:
         row, column = divmod(int(costs.argmin()), costs.shape[1])
         pairs.append((row, column))
         costs[row] = costs[:, column] = np.inf

@@ -2,6 +2,7 @@
 
 import importlib
 import json
+import logging
 import os
 import re
 from typing import Any
@@ -9,6 +10,11 @@ from typing import Any
 import click
 
 from vidtext.errors import VidtextError
+
+
+class _Warnings(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        warn(record.getMessage())
 
 
 class LazyGroup(click.Group):
@@ -25,6 +31,9 @@ class LazyGroup(click.Group):
         return importlib.import_module(self.modules[cmd_name]).command if cmd_name in self.modules else None
 
     def invoke(self, ctx: click.Context) -> Any:
+        logging.getLogger("vidtext").handlers = logging.getLogger("vidtext_detectors").handlers = [
+            _Warnings()
+        ]
         try:
             return super().invoke(ctx)
         except BrokenPipeError:

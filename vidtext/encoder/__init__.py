@@ -3,7 +3,8 @@
 import re
 import threading
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from functools import cache, cached_property
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -92,6 +93,12 @@ class Encoder:
         return np.pad([*pieces, self._tokenizer.eos_id()], (0, model.TEXT_TOKENS - 1 - len(pieces))).astype(
             np.int64
         )
+
+
+@cache
+def average_picture() -> np.ndarray:
+    """The unit mean of many unrelated pictures' vectors. benchmarks/average_picture.py makes it."""
+    return np.load(Path(__file__).with_name("average_picture.npy"))
 
 
 def unit(vectors: np.ndarray) -> np.ndarray:

@@ -2,6 +2,7 @@
 
 import importlib
 import sys
+from collections.abc import Mapping
 from functools import cache
 from typing import Any
 
@@ -27,9 +28,12 @@ def _dictionary() -> Any:
         sys.meta_path.remove(_NoSpacy)
 
 
-def plural_of(noun: str) -> str:
+def plural_of(noun: str, word_counts: Mapping[str, int] | None = None) -> str:
+    """Where the dictionary has several ("bongoes", "bongos"), the counts choose."""
     *before, head = noun.split()
-    return " ".join([*before, "people" if head == "person" else _dictionary().getInflection(head, "NNS")[0]])
+    forms = ["people"] if head == "person" else _dictionary().getInflection(head, "NNS") or [head]
+    others = [form for form in forms[1:] if form != head]
+    return " ".join([*before, max([forms[0], *others], key=lambda form: (word_counts or {}).get(form, 0))])
 
 
 def conjugate(verb: str, tag: str) -> str:

@@ -10,7 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 MIN_SIMILARITY = 0.5  # the paper's threshold for verb expansion
+EVERYDAY_NOUNS = 600
 ACTORS = ("person", "animal", "vehicle")
+PLAIN_PEOPLE = ("person", "man", "woman", "boy", "girl", "child", "baby")  # by age and sex, not by role
 
 
 class Noun(NamedTuple):
@@ -20,6 +22,7 @@ class Noun(NamedTuple):
     family: int = 0  # the group of WordNet relatives whose verbs it borrows
     mass: bool = False  # takes no "a": "rice", "soccer"
     form: str = "a"  # how it is usually an object: a, the, own, bare, plural or own plural
+    visible: bool = True  # the open-vocabulary detector may name it
 
 
 @dataclass(frozen=True)
@@ -70,6 +73,8 @@ class Lexicon:
 
     def known_noun(self, noun: str) -> str | None:
         """The lexicon's word for a noun: itself, a synonym, or the head of a compound ("delivery truck")."""
+        if noun in self.nouns:
+            return noun
         words = noun.lower().split()
         for start in range(len(words)):
             tail = " ".join(words[start:])
@@ -79,6 +84,42 @@ class Lexicon:
 
     def is_kind_of(self, noun: str, general: str) -> bool:
         return noun == general or (noun in self.nouns and general in self.nouns[noun].parents)
+
+    def are_related(self, first: str, second: str) -> bool:
+        """Whether both could name one thing."""
+        return self.is_kind_of(first, second) or self.is_kind_of(second, first)
+
+    def everyday_kind(self, noun: str) -> str:
+        """A corgi is a dog, and anyone is a person. A dog stays a dog: "animal" says too little."""
+        entry = self.nouns.get(noun)
+        if entry is None or entry.category == "person":
+            return "person" if entry else noun
+        kinds = (
+            kind
+            for kind in entry.parents
+            if kind != entry.category and self.nouns[kind].category == entry.category
+        )
+        return min(
+            [noun, *(kind for kind in kinds if self._ranks[kind] < EVERYDAY_NOUNS)],
+            key=self._ranks.__getitem__,
+        )
+
+    @cached_property
+    def _ranks(self) -> dict[str, int]:
+        """Nouns are stored commonest first."""
+        return {noun: rank for rank, noun in enumerate(self.nouns)}
+
+    def category(self, noun: str) -> str | None:
+        known = self.known_noun(noun)
+        return self.nouns[known].category if known else None
+
+    def travels(self, verb: str) -> bool:
+        return verb in self.verbs and self.verbs[verb].travels
+
+    def expansion(self, verb: str) -> dict[str, float]:
+        """The verb and its narrower kinds, with their similarity: riding is moving, but playing is not juggling."""
+        entry = self.verbs.get(verb)
+        return {verb: 1.0} | ({kind: min(entry.similar[kind], 0.9) for kind in entry.kinds} if entry else {})
 
     @cached_property
     def singulars(self) -> dict[str, str]:

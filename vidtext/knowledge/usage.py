@@ -37,3 +37,7 @@ class Usage:
         known = lexicon.known_noun(noun)
         keys = (f"{verb}|{known}", f"{verb}|#{lexicon.nouns[known].family if known else None}", f"{verb}|")
         return next((self.prepositions[key] for key in keys if key in self.prepositions), {DIRECT: 1.0})
+
+    def wants_object(self, verb: str) -> bool:
+        """Whether what follows the verb is nearly always a direct object, as with "watch" and unlike "walk"."""
+        return self.prepositions.get(f"{verb}|", {}).get(DIRECT, 0) > 0.85

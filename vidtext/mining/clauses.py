@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from vidtext.mining.lemmas import is_container_of_many, noun_lemma, verb_lemma
+from vidtext.mining.senses import travels
 
 PRONOUNS = {
     "he": "man",
@@ -28,6 +29,7 @@ PARTS = {
     "picture",
     "image",
 }
+DIRECTIONS = {"around", "down", "in", "on", "up"}
 POSSESSIVES = {"his", "her", "its", "their", "my", "your", "our"}
 DETERMINERS = {"a": "a", "an": "a", "one": "a", "the": "the"} | dict.fromkeys(POSSESSIVES, "own")
 # "A man is seen running" and "begins to run" are about running.
@@ -57,6 +59,7 @@ class Clause(NamedTuple):
     subject_mention: Mention | None = None
     object_mention: Mention | None = None
     beside_object: bool = False  # a prepositional phrase after a direct object: "cuts bread with a knife"
+    completion: tuple[str, str] | None = None  # that phrase, on the direct object's own clause
 
 
 def extract_clauses(doc: Any) -> list[Clause]:
@@ -68,7 +71,11 @@ def _clauses_of(token: Any) -> Iterator[Clause]:
     children = {child.dep_: child for child in reversed(list(token.children))}
     if token.dep_ in ("aux", "auxpass", "amod", "compound") or "neg" in children:
         return
-    verb = verb_lemma(token.lower_, children["prt"].lower_ if "prt" in children else None)
+    particle = children["prt"].lower_ if "prt" in children else None
+    verb = verb_lemma(token.lower_, particle)
+    direction = particle if verb and particle in DIRECTIONS and travels(verb) else None
+    if direction:  # the parser takes the "down" of "drives down a street" for a particle
+        verb = verb_lemma(token.lower_)
     if verb is None or verb in STATES or (verb in LIGHT_VERBS and _complement(token)):
         return
     actor, acted_on = subject_of(token), children.get("dobj")
@@ -99,7 +106,9 @@ def _clauses_of(token: Any) -> Iterator[Clause]:
     phrases = [(word, found) for word, noun in _prepositional_objects(token) if (found := mention(noun))]
     if acted_on is not None:
         if target := mention(acted_on):
-            yield clause(None, target)
+            yield clause(direction, target)._replace(
+                completion=next(((word, found.lemma) for word, found in phrases), None)
+            )
     elif not phrases and not {"ccomp", "xcomp", "acomp", "prep"} & children.keys():
         yield clause(None, None)
     for position, (preposition, target) in enumerate(phrases):

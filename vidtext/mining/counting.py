@@ -1,8 +1,8 @@
 """Counts the clauses, words and n-grams of corpora."""
 
-import itertools
+import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -13,7 +13,8 @@ from vidtext.knowledge.ngrams import END, START, tokenize
 from vidtext.mining.clauses import Clause, extract_clauses
 from vidtext.mining.corpus import read_lines
 from vidtext.mining.parsing import map_parsed
-from vidtext.mining.sentences import read_sentences
+
+PASSAGE_SENTENCES = 100
 
 
 @dataclass
@@ -28,9 +29,8 @@ class Counts:
         self.ngrams.update(other.ngrams)
 
 
-def count_corpora(corpora: Sequence[Path], *, progress: bool = False) -> Counts:
+def count_sentences(sentences: Iterable[str], *, progress: bool = False) -> Counts:
     total = Counts()
-    sentences = itertools.chain.from_iterable(map(read_sentences, corpora))
     with tqdm(desc="parsing", unit=" sentences", disable=None if progress else True) as bar:
         for counts in map_parsed(sentences, _count_chunk):
             total.add(counts)
@@ -40,8 +40,18 @@ def count_corpora(corpora: Sequence[Path], *, progress: bool = False) -> Counts:
 
 def _count_chunk(docs: list[Any]) -> Counts:
     counts = Counts(sentences=len(docs))
+    for start in range(0, len(docs), PASSAGE_SENTENCES):
+        # Neighbouring sentences often retell one event, so a repeat counts for less than a first telling.
+        passage = Counter(
+            clause for doc in docs[start : start + PASSAGE_SENTENCES] for clause in extract_clauses(doc)
+        )
+        tellings: Counter[tuple[str | None, ...]] = Counter()
+        for clause, count in passage.items():
+            told = tellings[clause[:4]]
+            tellings[clause[:4]] += count
+            if worth := math.isqrt(told + count) - math.isqrt(told):
+                counts.clauses[clause] += worth
     for doc in docs:
-        counts.clauses.update(extract_clauses(doc))
         words = [START, *tokenize(doc.text), END]
         counts.ngrams.update([tuple(words[:2]), *zip(words, words[1:], words[2:], strict=False)])
     return counts

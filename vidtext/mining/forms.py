@@ -31,7 +31,7 @@ def is_mass(sense: Any, mentions: Counter[Mention]) -> bool:
 def likely_forms(mentions: Counter[Mention], mass: bool) -> list[str]:
     """The forms fit for a first mention, likeliest first."""
     forms = _tally(mentions)
-    singular = "bare" if mass else "a"
+    singular = "bare" if mass or forms["bare"] > 3 * forms["a"] + forms["the"] + 4 else "a"  # "playing ball"
     # "The" mostly points back to an earlier mention, and a possessive is seldom something that one can see.
     # They count where the noun hardly comes without them: "the floor", "her hair".
     weights = {

@@ -13,10 +13,11 @@ from vidtext.errors import InputError, ModelError
 from vidtext.knowledge import FORMAT, FORMAT_VERSION, Knowledge
 from vidtext.mining import tables
 from vidtext.mining.corpus import find_corpora
-from vidtext.mining.counting import Counts, count_corpora, count_words
+from vidtext.mining.counting import Counts, count_sentences, count_words
 from vidtext.mining.feelings import mine_feelings
 from vidtext.mining.parsing import PARSER
 from vidtext.mining.phrases import build_vectors
+from vidtext.mining.sentences import read_sentences
 from vidtext.mining.vocabulary import build_lexicon
 
 Paths = Iterable[str | os.PathLike[str]]
@@ -33,7 +34,9 @@ def mine(
     _check_replaceable(folder)
     texts = [path for path in find_corpora(named) if ".tsv" not in map(str.lower, path.suffixes)]
     everything = find_corpora([*named, *extra])
-    counts = count_corpora(texts, progress=progress)
+    counts = Counts()
+    for path in texts:  # each is parsed apart, so that adding a corpus leaves the others' cached parses valid
+        counts.add(count_sentences(read_sentences(path), progress=progress))
     command = [
         "vidtext",
         "mine",

@@ -1,14 +1,17 @@
 """Lists what the open-vocabulary detector looks for, and embeds it."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
+
+import numpy as np
 
 from vidtext.encoder import Encoder
 from vidtext.encoder.text_cache import embed_cached
 from vidtext.knowledge import Knowledge
 from vidtext.knowledge.lexicon import ACTORS
+from vidtext.knowledge.usage import DIRECT
 from vidtext.knowledge.vectors import LabelVectors
 from vidtext.mining.clauses import Clause
 from vidtext.mining.vocabulary import min_count
@@ -16,6 +19,10 @@ from vidtext.planner.reading import LabelReader
 from vidtext.realizer import MANY, Realizer
 
 MAX_PHRASES = 25_000
+VERB_SHARE = 0.15  # SigLIP sees mostly a phrase's noun, so its verb alone is mixed in
+MIN_PREPOSITION_SHARE = 0.1  # below this, "talking a phone" is a slip for "talking on a phone"
+GOALS = ("in", "into", "on", "onto", "over")
+COMPLETED_SHARE = 0.55
 COLOURS = ("black", "white", "red", "blue", "green", "yellow", "brown", "grey", "orange", "pink")
 COLOURED_NOUNS, COUNTED_NOUNS = 150, 200  # the commonest
 
@@ -29,7 +36,12 @@ class Label(NamedTuple):
 
 def build_vectors(clauses: Counter[Clause], knowledge: Knowledge, *, progress: bool = False) -> LabelVectors:
     labels = [*_nouns(knowledge), *_phrases(clauses, knowledge)]
-    vectors = embed_cached(Encoder(), [f"{label.text}." for label in labels], progress=progress)
+    texts = [label.text for label in labels]
+    verbs = [label.text.split()[0] if label.kind == "activity" else label.text for label in labels]
+    whole, verb = np.split(
+        embed_cached(Encoder(), [f"{text}." for text in texts + verbs], progress=progress), 2
+    )
+    vectors = whole + VERB_SHARE * (verb - whole)
     names, kinds, _, owners = map(list, zip(*labels, strict=True))
     return LabelVectors.compress(names, kinds, owners, vectors)
 
@@ -37,11 +49,12 @@ def build_vectors(clauses: Counter[Clause], knowledge: Knowledge, *, progress: b
 def _nouns(knowledge: Knowledge) -> Iterator[Label]:
     nouns, phrase = knowledge.lexicon.nouns, Realizer(knowledge).noun_phrase
     for name, noun in nouns.items():
-        if noun.category != "abstract":
+        if noun.category != "abstract" and noun.visible:
             kind = "actor" if noun.category in ACTORS else "scene" if noun.category == "place" else "object"
             yield Label(name, kind, phrase(name, "bare" if noun.mass else "a"))
     for name in islice(
-        (name for name, noun in nouns.items() if noun.category in ACTORS and not noun.mass), COUNTED_NOUNS
+        (name for name, noun in nouns.items() if noun.category in ACTORS and noun.visible and not noun.mass),
+        COUNTED_NOUNS,
     ):
         yield Label("2", "count", phrase(name, count=2), name)
         yield Label(str(MANY), "count", f"a group of {phrase(name, count=MANY)}", name)
@@ -55,12 +68,51 @@ def _nouns(knowledge: Knowledge) -> Iterator[Label]:
 
 
 def _phrases(clauses: Counter[Clause], knowledge: Knowledge) -> Iterator[Label]:
+    nouns, least = knowledge.lexicon.nouns, min_count(clauses, 4)
     uses: Counter[tuple[str, str | None, str | None]] = Counter()
     for clause, count in clauses.items():
-        if not clause.beside_object:
+        if not clause.beside_object and (clause.object is None or nouns[clause.object].visible):
             uses[clause.verb, clause.preposition, clause.object] += count
-    realizer, reader, least = Realizer(knowledge), LabelReader(knowledge), min_count(clauses, 4)
-    for phrase, count in uses.most_common(MAX_PHRASES):
+    realizer, reader, completions = (
+        Realizer(knowledge),
+        LabelReader(knowledge),
+        _completions(clauses, knowledge),
+    )
+    for (verb, preposition, target), count in uses.most_common(MAX_PHRASES):
+        if count < least:
+            break
+        shares = (
+            knowledge.usage.preposition_shares(verb, target, knowledge.lexicon) if target else {DIRECT: 1.0}
+        )
+        if shares.get(preposition or DIRECT, 0) < MIN_PREPOSITION_SHARE:
+            continue
+        text = realizer.predicate(verb, preposition, target)
+        if verb in completions and not preposition:
+            if target not in completions[verb]:
+                continue
+            (word, place), _ = completions[verb][target].most_common(1)[0]
+            text += realizer.predicate(verb, word, place).removeprefix(
+                knowledge.lexicon.verbs[verb].participle
+            )
         # A phrase that reads back as another ("walking down a street", with a particle) is that other's twin.
-        if count >= least and reader.activity(text := realizer.predicate(*phrase))[:3] == phrase:
+        if reader.activity(text)[:3] == (verb, preposition, target):
             yield Label(text, "activity", text)
+
+
+def _completions(
+    clauses: Counter[Clause], knowledge: Knowledge
+) -> dict[str, dict[str | None, Counter[tuple[str, str]]]]:
+    """Where each object goes, for the verbs that need more than an object: nobody just "puts rice"."""
+    found: dict[str, dict[str | None, Counter[tuple[str, str]]]] = defaultdict(lambda: defaultdict(Counter))
+    direct: Counter[str] = Counter()
+    completed: Counter[str] = Counter()
+    for clause, count in clauses.items():
+        direct[clause.verb] += count * bool(clause.object and not clause.preposition)
+        if clause.completion and clause.completion[0] in GOALS:
+            completed[clause.verb] += count
+            place = knowledge.lexicon.known_noun(clause.completion[1])
+            if place and place != clause.object and knowledge.lexicon.nouns[place].category != "abstract":
+                found[clause.verb][clause.object][clause.completion[0], place] += count
+    return {
+        verb: found[verb] for verb in completed if completed[verb] > COMPLETED_SHARE * (direct[verb] + 10)
+    }

@@ -15,7 +15,7 @@ VISIBLE = {
     "noun.substance": 2, "noun.plant": 1.5,
 }  # fmt: skip
 CATEGORIES = (
-    ("person", {"person.n.01", "operator.n.02"}),
+    ("person", {"person.n.01", "operator.n.02", "homo.n.02"}),
     ("food", {"food.n.01", "food.n.02", "egg.n.01"}),
     ("animal", {"animal.n.01"}),
     ("vehicle", {"vehicle.n.01", "public_transport.n.01"}),
@@ -31,6 +31,14 @@ CATEGORIES = (
     ),
     ("thing", {"artifact.n.01", "plant.n.02", "natural_object.n.01", "substance.n.01", "fungus.n.01", "material.n.01"}),
 )  # fmt: skip
+# What a person is called for their origin, faith, desires, ties, misfortune or misdeeds cannot be seen.
+NOT_TO_BE_SEEN = {
+    "adversary.n.01", "bad_person.n.01", "black.n.05", "white.n.01", "person_of_color.n.01", "inhabitant.n.01",
+    "national.n.01", "religious_person.n.01", "jew.n.01", "homosexual.n.01", "unfortunate.n.01", "friend.n.01",
+    "unwelcome_person.n.01", "simpleton.n.01", "lover.n.01", "spouse.n.01", "sibling.n.01",
+    "daughter.n.01", "son.n.01", "radical.n.03", "important_person.n.01", "owner.n.02", "owner.n.01", "native.n.01",
+    "african.n.01", "amerindian.n.01", "prostitute.n.01", "anomaly.n.02", "killer.n.01",
+}  # fmt: skip
 INDEPENDENT_USES = 3
 REGISTER_ONLY = re.compile(
     r"^(an? )?(informal|polite|colloquial) (term|name|word)s? for|^a man of refinement"
@@ -103,6 +111,15 @@ def category_of(synset: Any) -> str:
     return next((category for category, roots in CATEGORIES if above & roots), "abstract")
 
 
+def can_be_seen(synset: Any) -> bool:
+    """Whether a picture can be evidence for it. Slurs and slang, which WordNet marks by usage, never are."""
+    is_person = category_of(synset) == "person"
+    return not (
+        is_person
+        and (synset.usage_domains() or NOT_TO_BE_SEEN & {above.name() for above in ancestors(synset)})
+    )
+
+
 def plain_sense(synset: Any) -> Any:
     """The sense without its tone: WordNet has "guy" and "lady" as kinds of man and woman."""
     return (
@@ -117,6 +134,7 @@ def verb_senses(verb: str) -> list[Any]:
     return [entry.synset() for entry in entries[:3] if entry.count() >= most / 4]
 
 
+@cache
 def travels(verb: str) -> bool:
     """Whether the verb's commonest sense is a way of going from place to place."""
     senses = load_wordnet().synsets(verb.split()[0], "v")

@@ -11,9 +11,10 @@ from vidtext.knowledge.inflection import conjugate, plural_of
 from vidtext.knowledge.lexicon import MIN_SIMILARITY, Lexicon, Noun, Verb
 from vidtext.mining.clauses import Clause, Mention
 from vidtext.mining.forms import is_mass, likely_forms
-from vidtext.mining.lemmas import frequency
+from vidtext.mining.lemmas import frequency, noun_lemma
 from vidtext.mining.senses import (
     ancestors,
+    can_be_seen,
     category_of,
     choose_senses,
     plain_sense,
@@ -69,18 +70,35 @@ def build_lexicon(clauses: Counter[Clause], words: Mapping[str, int]) -> Lexicon
         {sense: uses[leaders.get(sense, noun)] for noun in ranked if (sense := senses[noun])}
     )
 
+    common = min_count(clauses, 60)
+
     def entry(noun: str) -> Noun:
         sense, mass = senses[noun], is_mass(senses[noun], objects[noun])
         return Noun(
-            plural=plural_of(noun),
+            plural=plural_of(noun, words),
             category=category_of(sense),
             parents=[leaders[above] for above in ancestors(sense) if leaders.get(above, noun) != noun],
             family=families[sense],
             mass=mass,
             form=likely_forms(objects[noun], mass)[0],
+            visible=can_be_seen(sense) and (uses[noun] >= common or _is_plainly(noun, sense)),
         )
 
     return Lexicon({noun: entry(noun) for noun in ranked if noun not in synonyms}, _verbs(clauses), synonyms)
+
+
+def _is_plainly(noun: str, sense: Any) -> bool:
+    """Whether a rare noun surely names something to see. A "naked lady" is a flower, but not to SigLIP."""
+    category, head = category_of(sense), noun.split()[-1]
+    if category in ("person", "body"):
+        return False
+    if head != noun:
+        return (head_sense := sense_of(head)) is not None and category_of(head_sense) not in {
+            "person",
+            "body",
+        }
+    is_mostly_noun = frequency(noun, "a") < 0 or frequency(noun, "n") > frequency(noun, "a")
+    return is_mostly_noun and not load_wordnet().synsets(noun, "n")[0].lexname().endswith("body")
 
 
 def _things_mentioned(words: Mapping[str, int], least: int) -> Iterator[str]:
@@ -88,14 +106,17 @@ def _things_mentioned(words: Mapping[str, int], least: int) -> Iterator[str]:
     wordnet = load_wordnet()
     for word in words:
         count = words[word] + words.get(f"{word}s", 0)
-        if count < least or len(word) < 3 or frequency(word, "n") < 0 or wordnet.morphy(word, "n") != word:
+        if count < least or len(word) < 3 or frequency(word, "n") < 0 or noun_lemma(word) != (word, False):
             continue
         category = category_of(sense_of(word))
         mostly_a_noun = frequency(word, "n") >= max(
             frequency(word, "v"), frequency(word, "a"), frequency(word, "r")
         )
-        if mostly_a_noun and (
-            category in ("animal", "vehicle", "food") or (category == "thing" and count >= 4 * least)
+        is_main_sense = sense_of(word) in wordnet.synsets(word, "n")[:1] or count < 10 * least
+        if (
+            mostly_a_noun
+            and is_main_sense
+            and (category in ("animal", "vehicle", "food") or (category == "thing" and count >= 4 * least))
         ):
             yield word
 

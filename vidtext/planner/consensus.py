@@ -8,7 +8,8 @@ from vidtext.knowledge.lexicon import Lexicon
 from vidtext.triple import Hypothesis, Triple
 
 TOP_CANDIDATES = 40
-KIND_CREDIT = 0.4  # for "person" where it was a man
+PERSON_CREDIT = 0.4  # for "person" where it was a man
+KIND_CREDIT = 0.8  # for "dog" where it was a corgi
 WEIGHTS = {"subject": 1.0, "verb": 1.0, "object": 1.5, "subject+verb": 1.0, "verb+object": 1.0}
 
 
@@ -19,23 +20,34 @@ def choose(hypotheses: Sequence[Hypothesis], count: int, lexicon: Lexicon) -> li
     triples = [hypothesis.triple for hypothesis in hypotheses]
     probabilities = np.array([hypothesis.probability for hypothesis in hypotheses])
     candidates = triples[:TOP_CANDIDATES]
-    candidates += [
-        triple._replace(subject="person")
-        for triple in candidates
-        if lexicon.is_kind_of(triple.subject, "person")
-    ]
+    candidates += [_generalised(triple, lexicon) for triple in candidates]
     candidates = list(dict.fromkeys(candidates))
     agreements = agreement(candidates, triples, lexicon)
     chosen: list[Hypothesis] = []
-    covered = np.zeros(len(triples))
+    covered, gists = np.zeros(len(triples)), [_gist(triple, lexicon) for triple in triples]
     for _ in range(count):
         gains = np.maximum(agreements - covered, 0) @ probabilities
         best = int(gains.argmax())
         if gains[best] < 0.005:
             break
         chosen.append(Hypothesis(candidates[best], float(gains[best])))
-        covered = np.maximum(covered, agreements[best])
+        # The same thing done by another of the kind is no alternative.
+        retold = list(map(_gist(candidates[best], lexicon).__eq__, gists))
+        covered = np.maximum(covered, np.maximum(agreements[best], retold))
     return chosen
+
+
+def _generalised(triple: Triple, lexicon: Lexicon) -> Triple:
+    kind = lexicon.everyday_kind(triple.subject)
+    return triple._replace(subject=kind, object=kind if triple.object == triple.subject else triple.object)
+
+
+def _gist(triple: Triple, lexicon: Lexicon) -> tuple[str | None, ...]:
+    return (
+        lexicon.category(triple.subject),
+        triple.verb,
+        triple.object and lexicon.everyday_kind(triple.object),
+    )
 
 
 def agreement(said: Sequence[Triple], true: Sequence[Triple], lexicon: Lexicon) -> np.ndarray:
@@ -43,11 +55,15 @@ def agreement(said: Sequence[Triple], true: Sequence[Triple], lexicon: Lexicon) 
     subject, verb, preposition, target = (
         _equal([t[part] for t in said], [t[part] for t in true]) for part in range(4)
     )
-    general = np.outer(
-        [t.subject == "person" for t in said], [lexicon.is_kind_of(t.subject, "person") for t in true]
+    general = _equal([t.subject for t in said], [lexicon.everyday_kind(t.subject) for t in true])
+    subject = np.maximum(
+        subject, general * [[PERSON_CREDIT if t.subject == "person" else KIND_CREDIT] for t in said]
     )
-    subject = np.maximum(subject, KIND_CREDIT * general)
     said_object, true_object = (np.array([t.object is not None for t in triples]) for triples in (said, true))
+    if any(t.object == t.subject for t in said):  # "a person is following another person"
+        target = np.maximum(
+            target, subject * np.outer(*([t.object == t.subject for t in some] for some in (said, true)))
+        )
     target = target * said_object[:, None]
     shared = (
         WEIGHTS["subject"] * subject

@@ -13,8 +13,7 @@ from vidtext.realizer import Details
 from vidtext.triple import Triple
 
 SHOWN_EVIDENCE = 3
-SURE_PLACE, SURE_COLOUR, SURE_INSTRUMENT = 0.5, 0.7, 0.2
-PLURAL_VERB_SHARE = 0.25
+SURE_PLACE, SURE_INSTRUMENT = 0.5, 0.2
 
 
 class Grounds:
@@ -107,13 +106,8 @@ class Grounds:
         return Word(str(counted[0].count), "count", counted)
 
     def _colour(self, noun: str | None) -> Word | None:
-        colours = (
-            item for item in self._evidence if item.kind == "attribute" and item.probability >= SURE_COLOUR
-        )
-        found = next(
-            (item for item in colours if item.subject and self._reader.noun(item.subject) == noun), None
-        )
-        return found and Word(found.label, "colour", [found])
+        seen = self._for_noun(noun)[:1] if noun else []
+        return Word(seen[0].colour, "colour", seen) if seen and seen[0].colour else None
 
     def _instrument(self, verb: str) -> Word | None:
         """A tool that text uses for the verb, if it is in view."""

@@ -8,6 +8,7 @@ import numpy as np
 
 from vidtext.evidence import Evidence
 from vidtext.knowledge import Knowledge
+from vidtext.knowledge.svo import SvoModel
 from vidtext.planner.reading import LabelReader
 from vidtext.triple import Hypothesis, Triple
 
@@ -23,6 +24,7 @@ class PaperPlanner:
     text_weight: float = 1.0  # w2; w1 is the rest
     expand_verbs: bool = True
     text_model: Literal["svo", "ngram"] = "svo"
+    svo: SvoModel | None = None  # in place of the knowledge's own
 
     def __post_init__(self) -> None:
         self.reader = LabelReader(self.knowledge)
@@ -74,6 +76,6 @@ class PaperPlanner:
         if self.text_model == "ngram":
             texts = [f"{subject} {verb} {target or ''}" for subject, target in pairs for verb in verbs]
             return self.knowledge.ngrams.log_probabilities(texts).reshape(len(pairs), -1)
-        svo = self.knowledge.svo
+        svo = self.svo or self.knowledge.svo
         subjects, objects = (svo.noun_tokens(nouns)[:, None] for nouns in zip(*pairs, strict=True))
         return svo.log_probability(subjects, svo.verb_tokens(verbs), objects)

@@ -2,13 +2,15 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from vidtext.evidence import Evidence
 from vidtext.planner.reading import LabelReader, Predicate
 
+ANOTHER = "another"
+RIVAL_LOG_ODDS = 1.5  # how far a user's label may be behind the best of its kind
 UNLISTED = 0.02  # at most, the probability of what a detector does not list
 
 
@@ -38,23 +40,32 @@ class Support:
 def gather(evidence: Iterable[Evidence], reader: LabelReader) -> dict[str | None, Support]:
     """By detector. Places count as nouns."""
     grouped: dict[tuple[str | None, bool], list[Evidence]] = defaultdict(list)
-    for item in evidence:
-        if item.kind != "attribute":
+    for item in sorted(evidence, key=lambda item: -item.probability):
+        if item.probability > 0:
             grouped[item.detector, item.kind == "activity"].append(item)
     supports: dict[str | None, Support] = defaultdict(Support)
     for (detector, is_activity), items in grouped.items():
-        for backing in _backings(items):
+        floor = log_odds(min(items[-1].probability, UNLISTED))
+        for item in items:
+            backing = Backing(log_odds(item.probability) - floor, item)
             if is_activity:
-                supports[detector].actions.setdefault(_action(backing.evidence, reader), backing)
+                supports[detector].actions.setdefault(_action(item, reader), backing)
             else:
-                supports[detector].nouns.setdefault(reader.noun(backing.evidence.label), backing)
+                supports[detector].nouns.setdefault(reader.noun(item.label), backing)
     return dict(supports)
 
 
-def _backings(items: Sequence[Evidence]) -> list[Backing]:
-    ranked = sorted(items, key=lambda item: -item.probability)
-    floor = log_odds(min(ranked[-1].probability, UNLISTED))
-    return [Backing(log_odds(item.probability) - floor, item) for item in ranked if item.probability > 0]
+def promote(evidence: Sequence[Evidence], requested: Collection[str]) -> list[Evidence]:
+    """The labels that the user asked for and that rival the best of their kind, as a sure detector's findings."""
+    best: dict[str, float] = {}
+    for item in evidence if requested else ():
+        best[item.kind] = max(best.get(item.kind, 0), item.probability)
+    return [
+        replace(item, detector="labels", probability=0.95 * math.exp(-behind / 10))
+        for item in evidence
+        if item.label in requested
+        and (behind := log_odds(best[item.kind]) - log_odds(item.probability)) < RIVAL_LOG_ODDS
+    ]
 
 
 def _action(item: Evidence, reader: LabelReader) -> Action:

@@ -2,70 +2,74 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from functools import cache
 
 import numpy as np
 
 from vidtext.evidence import Evidence
 from vidtext.knowledge import Knowledge
-from vidtext.knowledge.lexicon import ACTORS
+from vidtext.knowledge.lexicon import ACTORS, PLAIN_PEOPLE
 from vidtext.knowledge.svo import UNKNOWN
 from vidtext.knowledge.usage import DIRECT
 from vidtext.planner import consensus
+from vidtext.planner.candidates import Candidates, Phrase
 from vidtext.planner.reading import LabelReader
-from vidtext.planner.support import Action, Support, gather
+from vidtext.planner.support import ANOTHER, Backing, Support, gather, promote
 from vidtext.triple import Hypothesis, Triple
 
-Phrase = tuple[str, str | None, str | None]  # verb, preposition, object
-
-TOP_SUBJECTS = 12
-TOP_NOUNS = 6  # of each detector, to pair with bare verbs
-VERBS_FROM_TEXT = 8  # for each noun that no activity mentions
-KEPT_HYPOTHESES = 200
+KEPT_HYPOTHESES = 300
 UNSEEN_WORD = -5.0  # the log-probability of a word that text has never seen, and so has nothing against
+SURE_SPECIALIST = 2.5  # a detector with a few labels was chosen for them, so when sure it outweighs the rest
+FAVOURED, TEMPERING = 2.0, 0.7
+NARROWER_VERB = 4.0  # times the log-similarity of an expanded verb
+NOUN_FOR_PHRASE, BORROWED_TRAVEL = -3.0, -2.0  # in log-odds
 
 
 @dataclass(frozen=True)
 class Weights:
-    """The first four weigh an open-vocabulary detector and the text. benchmarks/tune.py fits them."""
+    """Of an open-vocabulary detector's log-odds, and of the text's log-probabilities. benchmarks/tune.py fits them."""
 
-    activity: float = 1.0
-    subject: float = 1.0
-    object: float = 0.3
-    text_subject: float = 0.8
-    text_predicate: float = 0.6
-    specialist: float = 2.0  # a detector with a short list of labels was chosen for those very labels
-    expansion: float = 4.0  # the cost of a narrower verb, times its log-similarity
+    activity: float = 1.45
+    subject: float = 1.25
+    text_subject: float = 0.65
+    text_predicate: float = 0.58
+    no_object: float = 1.6  # a bare verb has less to match a picture with
+    person: float = -0.9  # the text also calls "person" whoever it does not name
+    role: float = -4.0  # "guitarist" mostly repeats the evidence of "playing a guitar"
+    second_actor: float = -4.0  # one dog is evidence both for "dog" and for "running with a dog"
 
 
 class Planner:
     def __init__(
-        self, knowledge: Knowledge, open_vocabulary: Collection[str] = (), weights: Weights = Weights()
-    ) -> None:  # noqa: B008
-        """`open_vocabulary` names the detectors that score the whole lexicon."""
+        self, knowledge: Knowledge, open_vocabulary: Collection[str] = (), requested: Collection[str] = ()
+    ) -> None:
+        """`open_vocabulary` names the detectors that score the whole lexicon; `requested`, the user's own labels."""
         self._lexicon, self._svo, self._usage = knowledge.lexicon, knowledge.svo, knowledge.usage
-        self._open_vocabulary = open_vocabulary
-        self._verbs = list(self._lexicon.verbs)
-        self._verb_tokens = self._svo.verb_tokens(self._verbs)
-        self.weights = weights
+        self._open_vocabulary, self._requested = open_vocabulary, requested
+        self._candidates = Candidates(knowledge)
+        self.weights = Weights()
         self.reader = LabelReader(knowledge)
 
     def hypotheses(self, evidence: Sequence[Evidence]) -> list[Hypothesis]:
         """Readings of the clip, likeliest first."""
-        supports = gather(evidence, self.reader)
+        supports = gather(
+            [*filter(self._is_possible, evidence), *promote(evidence, self._requested)], self.reader
+        )
         broad = [support for name, support in supports.items() if name in self._open_vocabulary]
         specialists = [support for name, support in supports.items() if name not in self._open_vocabulary]
-        subjects = self._subjects(broad, specialists)
-        phrases = self._phrases(subjects, broad, specialists)
+        subjects = self._candidates.subjects(broad, specialists)
+        phrases = self._candidates.phrases(subjects, broad, specialists)
         if not phrases:
             return []
-        scores = self._text_scores(subjects, phrases)
+        scores = self._text_scores(subjects, phrases) + self._second_actors(
+            subjects, phrases, list(supports.values()), broad=bool(broad)
+        )
         for support in broad:
             scores += self._broad_scores(support, subjects, phrases)
         for support in specialists:
-            nouns = self._noun_scores(support, subjects, phrases, once=bool(broad))
-            scores += self.weights.specialist * (nouns + self._action_scores(support, subjects, phrases))
-        scores[self._self_directed(subjects, phrases, supports.values())] = -np.inf
+            actions = self._action_scores(support, subjects, phrases)
+            scores += actions + self._noun_scores(support, subjects, phrases, once=bool(broad))
+            scores += (actions > 0) * sum(self._travel_scores(other, phrases) for other in broad)
         best = np.argsort(-scores, axis=None, kind="stable")[:KEPT_HYPOTHESES]
         odds = np.exp(scores.flat[best] - scores.max())
         found = zip(*np.unravel_index(best, scores.shape), (odds / odds.sum()).tolist(), strict=True)
@@ -78,70 +82,12 @@ class Planner:
     def choose(self, hypotheses: Sequence[Hypothesis], count: int) -> list[Hypothesis]:
         return consensus.choose(hypotheses, count, self._lexicon)
 
-    def _category(self, noun: str) -> str | None:
-        known = self._lexicon.known_noun(noun)
-        return self._lexicon.nouns[known].category if known else None
-
-    def _subjects(self, broad: list[Support], specialists: list[Support]) -> list[str]:
-        subjects = ["person"]
-        for support in broad:
-            subjects += islice(
-                (noun for noun in support.nouns if self._category(noun) in (*ACTORS, None)), TOP_SUBJECTS
-            )
-        for support in specialists:
-            subjects += [
-                *islice(support.nouns, TOP_NOUNS),
-                *(subject for subject, _ in support.actions if subject),
-            ]
-        return list(dict.fromkeys(subjects))
-
-    def _phrases(self, subjects: list[str], broad: list[Support], specialists: list[Support]) -> list[Phrase]:
-        phrases: list[Phrase] = [action.predicate[:3] for support in broad for action in support.actions]
-        named = {target for _, _, target in phrases}
-        seen = list(
-            dict.fromkeys(
-                noun for support in (*specialists, *broad) for noun in islice(support.nouns, TOP_NOUNS)
-            )
+    def _is_possible(self, item: Evidence) -> bool:
+        """A tracker sees a knife move too, but that is not the knife's doing."""
+        return item.subject is None or self._lexicon.category(self.reader.noun(item.subject)) in (
+            *ACTORS,
+            None,
         )
-        for support in specialists:
-            for _, (verb, preposition, target, wording) in support.actions:
-                if wording:
-                    phrases.append((verb, preposition, target))
-                else:
-                    targets = [target] if target else [None, *seen]
-                    phrases += [
-                        self._joined(narrower, noun) for narrower in self._expansion(verb) for noun in targets
-                    ]
-        if broad or not phrases:
-            unnamed: list[str | None] = [noun for noun in seen if noun not in named]
-            phrases += self._suggested(subjects, unnamed if phrases or not seen else [None, *unnamed])
-        return list(dict.fromkeys(phrases))
-
-    def _expansion(self, verb: str) -> dict[str, float]:
-        """The verb and its narrower kinds, with their similarity: to ride is to move, but to juggle is not to play."""
-        entry = self._lexicon.verbs.get(verb)
-        return {verb: 1.0} | ({kind: min(entry.similar[kind], 0.9) for kind in entry.kinds} if entry else {})
-
-    def _joined(self, verb: str, target: str | None) -> Phrase:
-        preposition = (
-            next(iter(self._usage.preposition_shares(verb, target, self._lexicon))) if target else DIRECT
-        )
-        return verb, preposition or None, target
-
-    def _suggested(self, subjects: list[str], targets: list[str | None]) -> list[Phrase]:
-        """What text says is done with each noun."""
-        if not targets:
-            return []
-        actors = self._svo.noun_tokens(subjects[:3])[:, None, None]
-        likely = self._svo.log_probability(actors, self._verb_tokens, self._svo.noun_tokens(targets)[:, None])
-        best = np.argsort(-(likely - self._svo.log_subject(actors)).max(axis=0), kind="stable")[
-            :, :VERBS_FROM_TEXT
-        ]
-        return [
-            self._joined(self._verbs[verb], target)
-            for target, verbs in zip(targets, best, strict=True)
-            for verb in verbs
-        ]
 
     def _text_scores(self, subjects: list[str], phrases: list[Phrase]) -> np.ndarray:
         actors = self._svo.noun_tokens(subjects)[:, None]
@@ -155,23 +101,45 @@ class Planner:
         ]
         predicate = np.where(verbs == UNKNOWN, UNSEEN_WORD, self._svo.log_verb(actors, verbs))
         predicate += np.where(objects == UNKNOWN, UNSEEN_WORD, self._svo.log_object(actors, verbs, objects))
+        predicate += np.log(np.maximum(shares, 0.01))
+        # Text may rule a reading out, but not dictate one: most birds in captions fly, and most in videos do not.
+        predicate -= TEMPERING * np.maximum(0, predicate - predicate[subjects.index("person")] - FAVOURED)
         subject = np.where(actors == UNKNOWN, 2 * UNSEEN_WORD, self._svo.log_subject(actors))
-        return self.weights.text_subject * subject + self.weights.text_predicate * (
-            predicate + np.log(np.maximum(shares, 0.01))
-        )
+        return self.weights.text_subject * subject + self.weights.text_predicate * predicate
 
     def _broad_scores(self, support: Support, subjects: list[str], phrases: list[Phrase]) -> np.ndarray:
-        nouns = {noun: backing.strength for noun, backing in support.nouns.items()}
-        actions = {
-            action.predicate[:3]: backing.strength for action, backing in reversed(support.actions.items())
+        actions = {action.predicate[:3]: backing for action, backing in reversed(support.actions.items())}
+        activities = _strengths(actions, phrases)
+        # A noun that is in none of the detector's phrases must speak for those that text suggests for it.
+        named = {target for _, _, target in actions}
+        as_phrase = (
+            activities.max() - _strengths(support.nouns, list(support.nouns)).max(initial=0) + NOUN_FOR_PHRASE
+        )
+        unnamed = {
+            noun: found.strength + as_phrase for noun, found in support.nouns.items() if noun not in named
         }
-        # A phrase with no object is judged as if it had one of ordinary strength, so that neither kind is favoured.
-        objects = np.array([nouns.get(target, 0.0) if target else np.nan for _, _, target in phrases])
-        strengths = np.array([actions.get(phrase, 0.0) for phrase in phrases])
-        named = ~np.isnan(objects)
-        objects[~named] = np.average(objects[named], weights=np.exp(strengths[named])) if named.any() else 0
-        by_subject = self.weights.subject * np.array([nouns.get(subject, 0.0) for subject in subjects])
-        return by_subject[:, None] + self.weights.activity * strengths + self.weights.object * objects
+        activities = np.maximum(activities, [unnamed.get(target or "", 0) for _, _, target in phrases])
+        complete = [
+            not phrase[2] and phrase in actions and not self._usage.wants_object(phrase[0])
+            for phrase in phrases
+        ]
+        by_phrase = self.weights.activity * activities + self.weights.no_object * np.array(complete)
+        roles = np.array(
+            [self._lexicon.category(noun) == "person" and noun not in PLAIN_PEOPLE for noun in subjects]
+        )
+        by_subject = self.weights.subject * _strengths(support.nouns, subjects) + self.weights.role * roles
+        by_subject[subjects.index("person")] += self.weights.person
+        return by_subject[:, None] + by_phrase
+
+    def _travel_scores(self, support: Support, phrases: list[Phrase]) -> np.ndarray:
+        """In a still picture, one way of going somewhere looks like another. So one that the detector does not
+        list may borrow the strength of the best that it does, if a specialist has seen it."""
+        listed, travels = {action.predicate[:3] for action in support.actions}, self._lexicon.travels
+        best = next(
+            (found.strength for action, found in support.actions.items() if travels(action.predicate.verb)), 0
+        )
+        borrowed = self.weights.activity * max(0, best + BORROWED_TRAVEL)
+        return np.array([borrowed * (travels(phrase[0]) and phrase not in listed) for phrase in phrases])
 
     def _noun_scores(
         self, support: Support, subjects: list[str], phrases: list[Phrase], *, once: bool
@@ -179,68 +147,82 @@ class Planner:
         """With `once`, naming one of the detector's nouns is enough: its chairs must not crowd out the action."""
 
         def strength(noun: str | None) -> float:
-            backing = (
-                found.strength for seen, found in support.nouns.items() if noun and self._is_a(noun, seen)
+            return max(
+                (_weighted(found) for seen, found in support.nouns.items() if self._is_a(noun, seen)),
+                default=0.0,
             )
-            return max(backing, default=0.0)
 
-        by_target = {target: strength(target) for _, _, target in phrases}
+        by_target = {target: strength(target) for target in {target for _, _, target in phrases}}
         actors = np.array([strength(subject) for subject in subjects])[:, None]
         objects = np.array([by_target[target] for _, _, target in phrases])
         return np.maximum(actors, objects) if once else actors + objects
 
     def _action_scores(self, support: Support, subjects: list[str], phrases: list[Phrase]) -> np.ndarray:
-        scores = np.zeros((len(subjects), len(phrases)))
-        for action, backing in support.actions.items():
-            rows = [action.subject is None or self._is_a(subject, action.subject) for subject in subjects]
-            scores = np.maximum(scores, np.outer(rows, self._matches(action, backing.strength, phrases)))
-        return scores
+        """Different verbs add up, since whoever follows also moves."""
+        by_verb: dict[str, np.ndarray] = {}
+        for (doer, (verb, _, wanted, _)), backing in support.actions.items():
+            kinds = {
+                kind: _weighted(backing) + NARROWER_VERB * np.log(wup)
+                for kind, wup in self._lexicon.expansion(verb).items()
+            }
+            rows = np.array([doer is None or self._is_a(subject, doer) for subject in subjects])[:, None]
+            columns = np.array([kinds.get(kind, 0) for kind, _, _ in phrases])
+            if wanted == ANOTHER:
+                rows = rows & np.array(
+                    [[subject == target for _, _, target in phrases] for subject in subjects]
+                )
+            elif wanted:
+                columns *= [self._is_a(target, wanted) for _, _, target in phrases]
+            by_verb[verb] = np.maximum(by_verb.get(verb, 0), rows * columns)
+        return sum(by_verb.values(), np.zeros((len(subjects), len(phrases))))
 
-    def _matches(self, action: Action, strength: float, phrases: list[Phrase]) -> list[float]:
-        verbs, wanted = self._expansion(action.predicate.verb), action.predicate.object
-        cost = self.weights.expansion / self.weights.specialist
-        return [
-            strength + cost * np.log(verbs[verb])
-            if verb in verbs and (not wanted or (target and self._is_a(target, wanted)))
-            else 0
-            for verb, _, target in phrases
-        ]
-
-    def _is_a(self, noun: str, general: str) -> bool:
-        known = self._lexicon.known_noun
-        return noun == general or self._lexicon.is_kind_of(
-            known(noun) or noun, self._lexicon.synonyms.get(general, general)
+    def _is_a(self, noun: str | None, general: str) -> bool:
+        if noun is None or noun == general:
+            return noun == general
+        return self._lexicon.is_kind_of(
+            self._lexicon.known_noun(noun) or noun, self._lexicon.synonyms.get(general, general)
         )
 
-    def _self_directed(
-        self, subjects: list[str], phrases: list[Phrase], supports: Collection[Support]
+    def _second_actors(
+        self, subjects: list[str], phrases: list[Phrase], supports: list[Support], *, broad: bool
     ) -> np.ndarray:
-        """Where one thing would be both subject and object. That takes two of it, seen as two."""
+        """The cost of an object that may be the subject over again: "a fish is filleting a fish" takes two fish."""
         several = {
             noun
             for support in supports
             for noun, found in support.nouns.items()
             if (found.evidence.count or 1) > 1
         }
-        several |= {
-            action.subject
+        mutual = (
+            p.verb
             for support in supports
-            for action in support.actions
-            if action.subject and action.subject == action.predicate.object
-        }
-        targets = [target for _, _, target in phrases]
-        distinct = list(dict.fromkeys(targets))
-        same = np.array(
-            [
-                [self._is_one_thing(subject, target) and subject not in several for target in distinct]
-                for subject in subjects
-            ]
+            for doer, p in support.actions
+            if p.object and p.object in (doer, ANOTHER)
         )
-        column = {target: index for index, target in enumerate(distinct)}
-        return same[:, [column[target] for target in targets]]
+        done_to_another = {kind for verb in mutual for kind in self._lexicon.expansion(verb)}
+        lexicon = self._lexicon
 
-    def _is_one_thing(self, subject: str, target: str | None) -> bool:
-        is_kind_of = self._lexicon.is_kind_of
-        return target is not None and (
-            is_kind_of(target, subject) and subject != "person" or is_kind_of(subject, target)
-        )
+        @cache
+        def cost(subject: str, target: str, is_mutual: bool) -> float:
+            if subject == target and (subject in several or is_mutual):
+                return 0
+            is_person = lexicon.category(subject) == "person"
+            if lexicon.are_related(subject, target):
+                return self.weights.second_actor if broad and is_person else -np.inf
+            return self.weights.second_actor if broad and not is_person else 0
+
+        costs = np.zeros((len(subjects), len(phrases)))
+        categories = [lexicon.category(subject) for subject in subjects]
+        for column, (verb, _, target) in enumerate(phrases):
+            if target and (category := lexicon.category(target)) in categories:
+                rows = [row for row, other in enumerate(categories) if other == category]
+                costs[rows, column] = [cost(subjects[row], target, verb in done_to_another) for row in rows]
+        return costs
+
+
+def _strengths(backings: dict, keys: Sequence[object]) -> np.ndarray:
+    return np.array([backings[key].strength if key in backings else 0.0 for key in keys])
+
+
+def _weighted(backing: Backing) -> float:
+    return backing.strength * (1 + (SURE_SPECIALIST - 1) * backing.evidence.probability**2)
