@@ -12,15 +12,14 @@ from vidtext.feelings.index import NEIGHBOURHOODS, Lists, PassageIndex
 from vidtext.feelings.model import Part, Query
 from vidtext.feelings.paper import PaperModels
 from vidtext.knowledge import DEFAULT_FOLDER, Knowledge
-from vidtext.mining.feelings import mine_feelings
+from vidtext.mining.feelings import building, mine_feelings
 from vidtext.mining.feelings.indexing import build_index, deleted_interpolation
-from vidtext.mining.feelings.language_model import LanguageModel, ask_about
 from vidtext.mining.feelings.participants import read_passage
 from vidtext.mining.feelings.passages import story_passages
 from vidtext.mining.feelings.reports import Report, read_reports
-from vidtext.mining.feelings.teacher import Teacher
 from vidtext.mining.feelings.vocabulary import StateReader, grow_vocabulary
 from vidtext.mining.feelings.word2vec import train_vectors
+from vidtext.mining.mine import mine as mine_knowledge
 from vidtext.mining.parsing import load_parser
 
 STORIES = [
@@ -139,20 +138,26 @@ def test_word_vectors_bring_an_activity_near_its_state():
     assert fight @ angry > 0 > fight @ calm
 
 
-def test_the_teacher_learns_from_reports_what_the_language_model_would_not_guess():
-    things = ["cup", "pen", "hat", "box", "key", "bag", "map", "ball", "book", "coat"]
-    examples = [
-        (Report(f"The man {verb} a {thing}.", "the man", (), None), [state])
-        for verb, state in (("lifts", "nostalgic"), ("drops", "curious"))
-        for thing in things
+def test_a_corpus_with_enough_reports_builds_everything_anew(tmp_path, monkeypatch):
+    monkeypatch.setattr(building, "MIN_REPORTS", 500)
+    monkeypatch.setattr(building, "MIN_PASSAGES", 500)
+    things = ["cup", "pen", "hat", "box", "key", "bag", "map", "ball"]
+    feelings = {"lifts": "nostalgic", "drops": "curious"}  # not what the language model would guess
+    situations = [(f"The man {verb} a {thing}", feelings[verb]) for verb in feelings for thing in things]
+    rows = [
+        f"{text} at {hour} o'clock.\tthe man\t{state}\n" for text, state in situations for hour in range(32)
     ]
-    teacher = Teacher(LanguageModel(), ["angry", "curious", "happy", "nostalgic"])
-    held_out = teacher.learn(examples * 30)
-    assert held_out["perplexity"] < held_out["frequency_perplexity"]
-    answers = teacher.predict(
-        [ask_about(f"The man {verb} a spoon.", "the man") for verb in ("lifts", "drops")]
-    )
-    assert [teacher.states[column] for column in answers.argmax(axis=1)] == ["nostalgic", "curious"]
+    (tmp_path / "reports.tsv").write_text("situation\twho\temotion\n" + "".join(rows))
+    (tmp_path / "captions.txt").write_text("A man is lifting a cup.\nA man is dropping a cup.\n")
+    knowledge = mine_knowledge([tmp_path / "captions.txt", tmp_path / "reports.tsv"], tmp_path / "out")
+    summary = knowledge.manifest["feelings"]
+    assert (summary["own_situations"], summary["own_index"], summary["states"]) == (True, True, 2)
+    assert summary["language_model"]["perplexity"] < summary["language_model"]["frequency_perplexity"]
+    for model in ("default", "event"):
+        answers = (
+            feel(verb, "man", "cup", model=model, knowledge=knowledge.folder) for verb in ("lift", "drop")
+        )
+        assert [likeliest(answer.mental_states["all"])[0] for answer in answers] == ["nostalgic", "curious"]
 
 
 def test_a_tiny_corpus_builds_on_the_shipped_tables(folder):

@@ -49,6 +49,7 @@ def mine_feelings(
     corpora: Sequence[Path], lexicon: Lexicon, folder: Path, *, progress: bool = False
 ) -> dict[str, Any]:
     """Add the feelings to a folder that has its SVO and usage tables, and say what they were made of."""
+    corpora = sorted(corpora, key=lambda path: path.name)  # any order gives the same cached parses
     texts = [path for path in corpora if not is_table(path)]
     reports = read_reports(filter(is_table, corpora))
     shipped = None if len(reports) >= MIN_REPORTS else StateTables.load(DEFAULT_FOLDER)
