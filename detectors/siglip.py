@@ -11,6 +11,8 @@ from vidtext import Embedding, Evidence, Frame, ModelError, Sampling, Settings
 from vidtext.encoder import Encoder, average_picture, unit
 from vidtext.encoder.text_cache import embed_cached
 from vidtext.knowledge.lexicon import PLAIN_PEOPLE
+from vidtext.ranking import largest
+from vidtext.video.bars import content_box
 
 from .keyframes import representatives
 
@@ -59,7 +61,7 @@ class SiglipDetector:
     def detect(self, frames: Sequence[Frame]) -> Iterator[Evidence | Embedding]:
         seconds = frames[-1].seconds - frames[0].seconds
         weights = representatives(frames, min(MAX_FRAMES, 1 + math.ceil(seconds / SECONDS_PER_FRAME)))
-        vectors = self.encoder.embed_images([frames[index].image for index in weights])
+        vectors = self.encoder.embed_images([_without_bars(frames[index].image) for index in weights])
         embeddings = [
             Embedding(vector, frames[index].seconds, self.encoder.name, weight)
             for vector, (index, weight) in zip(vectors, weights.items(), strict=True)
@@ -72,7 +74,7 @@ class SiglipDetector:
         distinct = picture - AVERAGE_SHARE * average_picture()
         scores = self._vectors.cosines(distinct)
         for kind, rows in self._rows.items():
-            listed = rows[_largest(scores[rows] - self._rarity[kind], LISTED[kind])]
+            listed = rows[largest(scores[rows] - self._rarity[kind], LISTED[kind])]
             for row, score in zip(listed.tolist(), scores[listed].tolist(), strict=True):
                 label = self._vectors.labels[row]
                 yield Evidence(
@@ -101,6 +103,12 @@ class SiglipDetector:
         return int(self._vectors.labels[rows[scores[rows].argmax()]])
 
 
+def _without_bars(image: np.ndarray) -> np.ndarray:
+    """The reader crops the bars that a whole video has. In a compilation, they come and go."""
+    left, top, right, bottom = np.round(np.multiply(content_box([image]), image.shape[1::-1] * 2)).astype(int)
+    return image[top:bottom, left:right]
+
+
 def _main_scene(embeddings: Sequence[Embedding]) -> tuple[np.ndarray, float]:
     """The mean of the frames that look like the most typical one, and that one's time."""
     vectors = np.array([embedding.vector for embedding in embeddings])
@@ -109,12 +117,6 @@ def _main_scene(embeddings: Sequence[Embedding]) -> tuple[np.ndarray, float]:
     typical = int((likeness * weights).sum(axis=1).argmax())
     weights = np.sqrt(weights) * (likeness[typical] >= SAME_SCENE_COSINE)
     return unit((vectors * weights[:, None]).sum(axis=0)), round(embeddings[typical].seconds, 3)
-
-
-def _largest(scores: np.ndarray, count: int) -> np.ndarray:
-    """The places of the largest, largest first."""
-    places = np.argpartition(-scores, count)[:count] if count < len(scores) else np.arange(len(scores))
-    return places[np.lexsort((places, -scores[places]))]
 
 
 def _probability(score: float, kind: str) -> float:

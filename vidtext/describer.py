@@ -1,7 +1,6 @@
 """The pipeline, from a video to what is said of it."""
 
 import os
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
@@ -11,7 +10,6 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from vidtext.clock import clock
 from vidtext.description import Alternative, Description, Event, Statement
 from vidtext.errors import DetectorError, InputError, VideoError
 from vidtext.evidence import Detector, Embedding, Evidence, Frame, Settings
@@ -28,6 +26,7 @@ from vidtext.runtime import usable_cores
 from vidtext.timeline import story
 from vidtext.timeline.parts import OVERVIEW, Part, read_parts
 from vidtext.timeline.scenes import Scene, goes_on, join, strongest
+from vidtext.timeline.summary import summarise
 from vidtext.video import Source, Video
 from vidtext.watching import Panel
 
@@ -39,7 +38,7 @@ THUMBNAIL_PIXELS = 256
 class Describer:
     """Loads the models once, fetching and preparing them on first use.
 
-    `detectors` replace the preset's; name "siglip" among them to keep the default one.
+    `detectors` replace the preset's; name "siglip" and "motion" among them to keep the default ones.
     """
 
     def __init__(
@@ -141,22 +140,11 @@ class Describer:
         self, source: Source, threads: int, *, timeline: bool = False, **span: float | None
     ) -> Description:
         with Video(source, threads=threads, **span) as video:
-            events = list(map(self._event, self._scenes(video, threads, timeline=timeline)))
-            warnings, duration_seconds = list(video.warnings), round(video.duration_seconds, 3)
-        main = _main_event(events)
-        if main.sentence and len({event.sentence for event in events} - {None}) > 1 and not timeline:
-            warnings.append(
-                f"this is the main event, at {clock(main.start_seconds)}-{clock(main.end_seconds)}; "
-                "--timeline describes the others too"
+            said = summarise(
+                map(self._event, self._scenes(video, threads, timeline=timeline)), timeline=timeline
             )
-        fields = {name: value for name, value in vars(main).items() if not name.endswith("_seconds")}
-        return Description(
-            **fields | {"embeddings": [embedding for event in events for embedding in event.embeddings]},
-            path=_path_of(source),
-            duration_seconds=duration_seconds,
-            timeline=events if timeline else None,
-            warnings=warnings,
-        )
+            duration_seconds, warnings = round(video.duration_seconds, 3), video.warnings + said.warnings
+        return replace(said, path=_path_of(source), duration_seconds=duration_seconds, warnings=warnings)
 
     def _scenes(self, video: Video, threads: int, *, timeline: bool) -> Iterator[Scene]:
         def say_the_same(first: Scene, second: Scene) -> bool:
@@ -178,13 +166,11 @@ class Describer:
             if frames
         ]
         hypotheses = self.planner.hypotheses(evidence)
-        return Scene(
-            part.start_seconds, part.end_seconds, evidence, embeddings, thumbnails, hypotheses, part.after_cut
-        )
+        return Scene(part.start_seconds, part.end_seconds, evidence, embeddings, thumbnails, hypotheses)
 
     def _event(self, scene: Scene) -> Event:
-        times = {"start_seconds": round(scene.start_seconds, 3), "end_seconds": round(scene.end_seconds, 3)}
-        return Event(**vars(self._statement(scene)), **times)
+        start, end = round(scene.start_seconds, 3), round(scene.end_seconds, 3)
+        return Event(**vars(self._statement(scene)), start_seconds=start, end_seconds=end)
 
     def _statement(self, scene: Scene) -> Statement:
         seen = Statement(embeddings=scene.embeddings, thumbnails=scene.thumbnails)
@@ -219,17 +205,6 @@ def describe(source: Source, **options: Any) -> Description:
 @cache
 def _default_describer() -> Describer:
     return Describer()
-
-
-def _main_event(events: Sequence[Event]) -> Event:
-    """The longest event of those with the action that fills most time."""
-    seconds: Counter[tuple[str | None, str | None]] = Counter()
-    for event in events:
-        seconds[event.verb, event.object] += round(1000 * (event.end_seconds - event.start_seconds))
-    return max(
-        events,
-        key=lambda e: (e.sentence is not None, seconds[e.verb, e.object], e.end_seconds - e.start_seconds),
-    )
 
 
 def _thumbnail(frame: Frame) -> Frame:

@@ -31,6 +31,9 @@ class Details:
     place: str | None = None
 
 
+NO_DETAILS = Details()
+
+
 class Realizer:
     """`paper` keeps to the paper's one template: (A|The) SUBJECT (VERBs|is VERBing) [PREPOSITION] (a|the) OBJECT."""
 
@@ -38,7 +41,7 @@ class Realizer:
         self._lexicon, self._usage, self._ngrams = knowledge.lexicon, knowledge.usage, knowledge.ngrams
         self._paper = paper
 
-    def realize(self, triple: Triple, details: Details = Details()) -> tuple[str, Triple]:  # noqa: B008
+    def realize(self, triple: Triple, details: Details = NO_DETAILS) -> tuple[str, Triple]:
         """The sentence, and the triple with the preposition that the sentence uses."""
         options = dict(self._paper_sentences(triple) if self._paper else self._sentences(triple, details))
         texts = list(options)

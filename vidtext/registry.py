@@ -31,11 +31,12 @@ def find_detector(name: str) -> Any:
 
 def build_detector(wanted: Detector | str | Path, settings: Settings) -> Detector:
     """From an object, a class, NAME, NAME:MODEL, MODULE:ATTR, FILE.py:ATTR or a model's path."""
+    found: Any
     try:
         found, model = _locate(str(wanted)) if isinstance(wanted, str | Path) else (wanted, None)
-        if inspect.isclass(found) or (callable(found) and not hasattr(found, "detect")):
+        if isinstance(found, type) or (callable(found) and not hasattr(found, "detect")):
             takes_settings = "settings" in inspect.signature(found).parameters
-            found = found(settings=replace(settings, model=model)) if takes_settings else found()
+            found = found(**({"settings": replace(settings, model=model)} if takes_settings else {}))
     except VidtextError:
         raise
     except Exception as error:  # a user's module may raise anything

@@ -36,7 +36,7 @@ DETECT_OPTIONS = [
         "detectors",
         multiple=True,
         metavar="NAME|MODULE:ATTR|MODEL",
-        help="Use this in place of the preset's detectors. Repeat for several; siglip is the default one.",
+        help="Use this in place of the preset's detectors. Repeat for several; the default is siglip and motion.",
     ),
     click.option(
         "--labels",

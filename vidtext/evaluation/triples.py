@@ -62,7 +62,7 @@ def majority(votes: Sequence[Words]) -> Words:
 
 def binary_accuracy(said: Sequence[Words], gold: Sequence[Words]) -> Accuracy:
     right = np.array(said, dtype=object) == np.array(gold, dtype=object)
-    return Accuracy(*(100 * right.mean(axis=0)).tolist(), 100 * float(right.all(axis=1).mean()))
+    return Accuracy(*(100 * np.append(right.mean(axis=0), right.all(axis=1).mean())).tolist())
 
 
 def wup_accuracy(said: Sequence[Words], gold: Sequence[Words]) -> Accuracy:
@@ -74,7 +74,7 @@ def wup_accuracy(said: Sequence[Words], gold: Sequence[Words]) -> Accuracy:
         ]
         for pair in zip(said, gold, strict=True)
     ]
-    return Accuracy(*(100 * np.mean(credit, axis=0)).tolist(), 100 * float(np.mean(credit)))
+    return Accuracy(*(100 * np.append(np.mean(credit, axis=0), np.mean(credit))).tolist())
 
 
 def vision_baseline(nouns: Sequence[str], verbs: Sequence[str]) -> Triple | None:

@@ -39,7 +39,8 @@ class Verb:
     def similar(self) -> dict[str, float]:
         """The verb-expansion table's row: each verb, this one too, with a WUP similarity of 0.5 or more."""
         return {
-            self._verbs[index]: int(self._percents[index]) / 100 for index in np.flatnonzero(self._percents)
+            self._verbs[index]: int(self._percents[index]) / 100
+            for index in np.flatnonzero(self._percents).tolist()
         }
 
 
@@ -55,7 +56,7 @@ class Lexicon:
         names = list(stored["verbs"])
         with np.load(folder / "verb-similarity.npz") as arrays:
             rows = zip(names, arrays["percents"], strict=True)
-        verbs = {name: Verb(*[*stored["verbs"][name], names, row]) for name, row in rows}
+        verbs = {name: Verb(*stored["verbs"][name] + [names, row]) for name, row in rows}
         return cls(
             {name: Noun(*fields) for name, fields in stored["nouns"].items()}, verbs, stored["synonyms"]
         )

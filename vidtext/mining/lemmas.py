@@ -45,10 +45,10 @@ def noun_lemma(
     )
     if lemma is None or len(lemma) < 2 or not lemma.replace("-", "").isalpha():
         return None
-    if word_before and frequency(compound := f"{word_before} {lemma}", "n") >= 0:
-        # "Polar bear" is a kind of thing, but "young man" and "black dog" only describe one.
-        if noun_before or not _describes(word_before):
-            return compound, lemma != word
+    # "Polar bear" is a kind of thing, but "young man" and "black dog" only describe one.
+    is_kind = word_before and (noun_before or not _describes(word_before))
+    if is_kind and frequency(compound := f"{word_before} {lemma}", "n") >= 0:
+        return compound, lemma != word
     return lemma, lemma != word
 
 

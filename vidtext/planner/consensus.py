@@ -60,10 +60,10 @@ def agreement(said: Sequence[Triple], true: Sequence[Triple], lexicon: Lexicon) 
         subject, general * [[PERSON_CREDIT if t.subject == "person" else KIND_CREDIT] for t in said]
     )
     said_object, true_object = (np.array([t.object is not None for t in triples]) for triples in (said, true))
-    if any(t.object == t.subject for t in said):  # "a person is following another person"
-        target = np.maximum(
-            target, subject * np.outer(*([t.object == t.subject for t in some] for some in (said, true)))
-        )
+    said_mutual, true_mutual = ([t.object == t.subject for t in triples] for triples in (said, true))
+    target = np.maximum(
+        target, subject * np.outer(said_mutual, true_mutual)
+    )  # "a person follows another person"
     target = target * said_object[:, None]
     shared = (
         WEIGHTS["subject"] * subject

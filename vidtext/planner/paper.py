@@ -10,6 +10,7 @@ from vidtext.evidence import Evidence
 from vidtext.knowledge import Knowledge
 from vidtext.knowledge.svo import SvoModel
 from vidtext.planner.reading import LabelReader
+from vidtext.ranking import largest
 from vidtext.triple import Hypothesis, Triple
 
 TOP_OBJECTS, TOP_VERBS = 5, 10
@@ -52,7 +53,7 @@ class PaperPlanner:
         text = np.exp(self._log_text(pairs, list(verbs)))
         # Each score is made to sum to 1, or the weights would only reflect their different scales.
         scores = (1 - self.text_weight) * vision / vision.sum() + self.text_weight * text / text.sum()
-        best = np.argsort(-scores, axis=None, kind="stable")[:KEPT_HYPOTHESES]
+        best = largest(scores.ravel(), KEPT_HYPOTHESES)
         names, total = list(verbs), scores.flat[best].sum()
         return [
             Hypothesis(

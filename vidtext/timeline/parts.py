@@ -23,7 +23,6 @@ Sample = tuple[Sampling, Frame]
 class Part:
     start_seconds: float
     end_seconds: float
-    after_cut: bool = False
     frames: dict[Sampling, list[Frame]] = field(default_factory=dict)  # blank ones are left out
 
     def add(self, sampling: Sampling, frame: Frame) -> None:
@@ -62,7 +61,7 @@ def _split(samples: Iterator[Sample], watched: Sampling, start_seconds: float) -
     """The last part's end is left at 0: only the video knows it."""
     part = Part(start_seconds, 0)
     undecided: list[Sample] = []  # since the last watched frame: a cut may yet turn out to lie before them
-    before, before_seconds, usual_change = None, start_seconds, 0.0
+    before, usual_change = None, 0.0
     for sampling, frame in samples:
         undecided.append((sampling, frame))
         if sampling != watched:
@@ -72,15 +71,15 @@ def _split(samples: Iterator[Sample], watched: Sampling, start_seconds: float) -
         is_cut = change > CUT_DISTANCE + usual_change / 2
         length = frame.seconds - part.start_seconds
         if length >= (MIN_PART_SECONDS if is_cut else PART_SECONDS):
-            part.end_seconds = (before_seconds + frame.seconds) / 2 if is_cut else frame.seconds
+            part.end_seconds = frame.seconds  # so that seeking to an event's start shows that event
             # A frame from between the two watched ones may be of either scene.
             undecided = [sample for sample in undecided if not is_cut or sample[1].seconds >= frame.seconds]
             yield part
-            part = Part(part.end_seconds, 0, after_cut=is_cut)
+            part = Part(part.end_seconds, 0)
         for sample in undecided:
             part.add(*sample)
         undecided.clear()
-        before, before_seconds, usual_change = look, frame.seconds, 0.0 if is_cut else change
+        before, usual_change = look, 0.0 if is_cut else change
     for sample in undecided:
         part.add(*sample)
     yield part

@@ -1,6 +1,6 @@
 """Joins neighbouring parts that show one thing going on."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
@@ -11,8 +11,9 @@ from vidtext.triple import Hypothesis, Triple
 
 KEPT_HYPOTHESES, KEPT_EVIDENCE, KEPT_THUMBNAILS = 200, 600, 3
 RECENT_EMBEDDINGS = 8
-SAME_LOOK, OTHER_LOOK = 0.85, 0.72  # cosines above which parts are one scene, and below which they are two
-SAME_ACTION = 0.5  # between those, the share of their readings that they must have in common
+SAME_LOOK = 0.8  # the cosine of two parts of one scene
+SAME_ACTION = 0.45  # the share of their readings that they must also have in common
+BRIEF_SECONDS = 1.5  # too short to judge its action
 
 
 @dataclass(frozen=True)
@@ -25,7 +26,6 @@ class Scene:
     embeddings: list[Embedding]
     thumbnails: list[Frame]
     hypotheses: list[Hypothesis]
-    after_cut: bool = False
 
     @property
     def seconds(self) -> float:
@@ -33,11 +33,11 @@ class Scene:
 
     def followed_by(self, other: "Scene") -> "Scene":
         """Its readings are those of both, by their share of the time."""
-        mixture: Counter[Triple] = Counter()
+        mixture: dict[Triple, float] = defaultdict(float)
         for scene in (self, other):
             for triple, probability in scene.hypotheses:
-                mixture[triple] += probability * scene.seconds  # type: ignore[assignment]
-        likeliest = mixture.most_common(KEPT_HYPOTHESES)
+                mixture[triple] += probability * scene.seconds
+        likeliest = sorted(mixture.items(), key=lambda entry: -entry[1])[:KEPT_HYPOTHESES]
         total = sum(weight for _, weight in likeliest)
         thumbnails = self.thumbnails + other.thumbnails
         if len(thumbnails) > KEPT_THUMBNAILS:
@@ -54,7 +54,6 @@ class Scene:
             self.embeddings + other.embeddings,
             thumbnails,
             [Hypothesis(triple, weight / total) for triple, weight in likeliest],
-            self.after_cut,
         )
 
 
@@ -83,20 +82,26 @@ def join(scenes: Iterable[Scene], belong_together: Callable[[Scene, Scene], bool
 def goes_on(scene: Scene, part: Scene) -> bool:
     """Whether `part` shows more of the same."""
     if not scene.hypotheses or not part.hypotheses:
-        return min(scene.seconds, part.seconds) < 1.5  # a brief gap belongs to its neighbour
+        return (part if scene.hypotheses else scene).seconds < BRIEF_SECONDS  # a brief gap is no event
     if not scene.embeddings or not part.embeddings:
         return False
     earlier, later = (
         [item.vector for item in items[-RECENT_EMBEDDINGS:]] for items in (scene.embeddings, part.embeddings)
     )
     likeness = float(np.einsum("ik,jk->ij", earlier, later).max())
-    return likeness >= SAME_LOOK or (likeness >= OTHER_LOOK and overlap(scene, part) >= SAME_ACTION)
+    is_brief = min(scene.seconds, part.seconds) < BRIEF_SECONDS
+    return likeness >= SAME_LOOK and (is_brief or overlap(scene, part) >= SAME_ACTION)
 
 
 def overlap(first: Scene, second: Scene) -> float:
     """How alike their distributions over verbs, and over objects, are (the Bhattacharyya coefficient)."""
-    shares: list[Counter[tuple[str, str | None]]] = [Counter(), Counter()]
-    for share, scene in zip(shares, (first, second), strict=True):
-        for triple, probability in scene.hypotheses:
-            share.update({("verb", triple.verb): probability / 2, ("object", triple.object): probability / 2})  # type: ignore[dict-item]
-    return sum((shares[0][word] * shares[1][word]) ** 0.5 for word in shares[0])
+    ours, theirs = _word_shares(first), _word_shares(second)
+    return sum((share * theirs[word]) ** 0.5 for word, share in ours.items())
+
+
+def _word_shares(scene: Scene) -> dict[tuple[str, str | None], float]:
+    shares: dict[tuple[str, str | None], float] = defaultdict(float)
+    for triple, probability in scene.hypotheses:
+        shares["verb", triple.verb] += probability / 2
+        shares["object", triple.object] += probability / 2
+    return shares

@@ -19,9 +19,11 @@ def tell(events: Iterable[Event], realizer: Realizer) -> Iterator[tuple[Event, s
 def _following(event: Event, before: Event, realizer: Realizer) -> str:
     text = event.sentence or ""
     text = text[0].lower() + text[1:]
-    subject, copula, rest = (re.split(r" (is|are) ", text, maxsplit=1) + ["", ""])[:3]
-    if not copula:  # the paper's template also has the simple present
+    if not (
+        parts := re.fullmatch(r"(.*?) (is|are) (.*)", text)
+    ):  # the paper's template has the simple present too
         return f"Then {text}"
+    subject, copula, rest = parts.groups()
     if event.subject and event.subject == before.subject and f" {copula} " in (before.sentence or ""):
         pronoun = realizer.pronouns(event.subject, plural=copula == "are")[0]
         is_ungendered = pronoun == "they" and copula == "is"

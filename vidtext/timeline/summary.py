@@ -1,0 +1,37 @@
+"""Keeps of a video's events only what its description needs, so that a long video costs little memory."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import replace
+
+from vidtext.clock import clock
+from vidtext.description import Description, Event
+from vidtext.evidence import Embedding
+
+Action = tuple[str | None, str | None]  # verb and object
+
+
+def summarise(events: Iterable[Event], *, timeline: bool) -> Description:
+    """The main event is the longest of those with the action that fills most time."""
+    seconds: dict[Action, float] = defaultdict(float)
+    longest: dict[Action, Event] = {}
+    embeddings: list[Embedding] = []
+    listed: list[Event] = []
+    for event in events:
+        action = event.verb, event.object
+        seconds[action] += _length(event)
+        longest[action] = max(longest.get(action, event), event, key=_length)
+        embeddings += event.embeddings
+        if timeline:
+            middle = len(event.thumbnails) // 2
+            listed.append(replace(event, thumbnails=event.thumbnails[middle : middle + 1]))
+    main = longest[max(seconds, key=lambda action: (action[0] is not None, seconds[action]))]
+    fields = vars(main) | {"embeddings": embeddings}
+    span = f"{clock(fields.pop('start_seconds'))}-{clock(fields.pop('end_seconds'))}"
+    has_others = not timeline and sum(verb is not None for verb, _ in longest) > 1
+    hint = f"this is the main event, at {span}; --timeline describes the others too"
+    return Description(**fields, timeline=listed if timeline else None, warnings=[hint] if has_others else [])
+
+
+def _length(event: Event) -> float:
+    return event.end_seconds - event.start_seconds
