@@ -35,7 +35,7 @@ Journey = dict[int, np.ndarray]  # by frame: x, y and size in the scene's own pi
 
 
 class MotionDetector:
-    sampling = Sampling(frames_per_second=RATE, short_side_pixels=112, tolerance_seconds=0.04)
+    sampling = Sampling(frames_per_second=RATE, short_side_pixels=112)
     thread_safe = True
 
     def detect(self, frames: Sequence[Frame]) -> Iterator[Evidence]:
@@ -92,13 +92,16 @@ def _camera_shift(before: np.ndarray, after: np.ndarray) -> np.ndarray:
         < STILL_SHARE * before.size
     ):
         return np.zeros(2)
-    # Phase correlation is biased by half a pixel on sides of odd length.
-    small = (
-        cv2.resize(grey, WINDOW.shape[::-1], interpolation=cv2.INTER_AREA).astype(np.float32)
-        for grey in (before, after)
-    )
-    shift = np.array(cv2.phaseCorrelate(*small, WINDOW)[0]) * before.shape[::-1] / WINDOW.shape[::-1]
+    shift = np.array(cv2.phaseCorrelate(_grain(before), _grain(after), WINDOW)[0])
+    shift *= np.divide(before.shape, WINDOW.shape)[::-1]
     return shift * (np.abs(shift).max() >= 0.5)
+
+
+def _grain(grey: np.ndarray) -> np.ndarray:
+    """Detail with its contrast capped, so that the wide background outvotes a bright actor."""
+    # Phase correlation is biased by half a pixel on sides of odd length.
+    small = cv2.resize(grey, WINDOW.shape[::-1], interpolation=cv2.INTER_AREA).astype(np.float32)
+    return (small - cv2.blur(small, (5, 5))).clip(-3, 3)
 
 
 def _differs(here: np.ndarray, other: np.ndarray, shift: np.ndarray) -> np.ndarray:

@@ -30,7 +30,7 @@ COUNT_MARGIN = 0.012  # the score by which "two dogs" must beat "a dog"
 
 
 class SiglipDetector:
-    sampling = Sampling(short_side_pixels=224, tolerance_seconds=0.5)
+    sampling = Sampling(short_side_pixels=224)
     open_vocabulary = thread_safe = True
 
     def __init__(self, settings: Settings) -> None:
@@ -39,7 +39,7 @@ class SiglipDetector:
             raise ModelError(
                 f"{settings.knowledge.folder}: mined for {mined_for}, not {self.encoder.name}; mine it again"
             )
-        self.encoder.tower("image")
+        self.encoder.start_loading("image")
         self._vectors = vectors = settings.knowledge.vectors
         self._rows = {kind: np.flatnonzero(vectors.kinds == kind) for kind in LISTED}
         # Labels come commonest first. A common one is listed on less evidence, since the text will favour it.

@@ -8,11 +8,10 @@ import numpy as np
 from vidtext import Evidence
 
 from .sightings import centre, overlap, size
-from .tracking import Step, Track
+from .tracking import DEPTH_SIZES, Step, Track
 
 EVEN_ODDS_SIZES_PER_SECOND = 0.35  # a walker covers over one box size a second; jitter is about a tenth
 FOLLOWING_RANGE_SIZES = 8
-DEPTH_SIZES = 2  # shrinking by a factor of e counts as going this far from the camera
 MAX_LAG_SECONDS = 5
 PATH_WIDTH_SIZES = 0.7
 MIN_PROBABILITY = 0.2
@@ -65,20 +64,9 @@ def _carries(bearer: Track, load: Track) -> bool:
     return bearer.label != load.label and bool(sum(inside) > len(load.steps) / 2)
 
 
-def _velocity(step: Step) -> np.ndarray:
-    """Right, down and away from the camera, in box sizes a second.
-
-    Only what opposite edges, or both sides, share counts: an arm stretched out moves one edge.
-    """
-    shift = np.median([*(step.edges - step.still_edges).reshape(2, 2), np.zeros(2)], axis=0)
-    sides, still_sides = ((edges[2:] - edges[:2]).clip(1e-4) for edges in (step.edges, step.still_edges))
-    shrinking = np.median([*np.log(still_sides / sides), 0])
-    return np.append(shift / size(step.edges), DEPTH_SIZES * shrinking) / step.duration_seconds
-
-
 def _moves(step: Step) -> float:
     # Size is the less steady measure, so it counts for less here than in a direction.
-    speed = np.linalg.norm(_velocity(step) / [1, 1, DEPTH_SIZES])
+    speed = np.linalg.norm(step.velocity / [1, 1, DEPTH_SIZES])
     return float(step.probability * speed**3 / (speed**3 + EVEN_ODDS_SIZES_PER_SECOND**3))
 
 
@@ -87,7 +75,7 @@ def _heads_for(behind: Step, ahead: Step, alike: bool) -> float:
     sizes = size(behind.edges), size(ahead.edges)
     depth = DEPTH_SIZES * np.log(sizes[0] / sizes[1]) * alike  # of two alike, the smaller is further away
     gap = np.append((centre(ahead.edges) - centre(behind.edges)) / max(sizes), depth)
-    heading = _agreement(_velocity(behind), _velocity(ahead)) * _agreement(_velocity(behind), gap) ** 2
+    heading = _agreement(behind.velocity, ahead.velocity) * _agreement(behind.velocity, gap) ** 2
     near = 1 / (1 + (np.linalg.norm(gap) / FOLLOWING_RANGE_SIZES) ** 4)
     return float(min(_moves(behind), _moves(ahead)) * heading * near)
 
@@ -99,8 +87,10 @@ def _retraces(behind: Step, earlier: Step) -> float:
         centre(behind.still_edges) - centre(earlier.still_edges),
     )
     miss_sizes = np.linalg.norm(misses, axis=1).mean() / max(size(behind.edges), size(earlier.edges))
+    if miss_sizes > 4 * PATH_WIDTH_SIZES:  # most pairs; what follows would give under 0.004
+        return 0.0
     near = 1 / (1 + (miss_sizes / PATH_WIDTH_SIZES) ** 4)
-    heading = _agreement(_velocity(behind), _velocity(earlier)) ** 2
+    heading = _agreement(behind.velocity, earlier.velocity) ** 2
     return float(min(_moves(behind), _moves(earlier)) * heading * near)
 
 

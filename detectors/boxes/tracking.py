@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import pairwise
+from statistics import median
 
 import cv2
 import numpy as np
@@ -15,6 +17,7 @@ from .sightings import Sightings, centre, size
 MAX_LINK_COST = 2.2
 SIZES_PER_COST = 4  # a jump of this many box sizes costs as much as a change of size by a factor of e
 COLOUR_COST = 2.5
+DEPTH_SIZES = 2  # shrinking by a factor of e counts as going this far from the camera
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +31,19 @@ class Step:
     still_edges: np.ndarray
     duration_seconds: float
     probability: float
+
+    @cached_property
+    def velocity(self) -> np.ndarray:
+        """Right, down and away from the camera, in box sizes a second.
+
+        Only what opposite edges, or both sides, share counts: an arm stretched out moves one edge.
+        """
+        left, top, right, bottom = (self.edges - self.still_edges).tolist()
+        sides, still_sides = ((edges[2:] - edges[:2]).clip(1e-4) for edges in (self.edges, self.still_edges))
+        shift = np.array([median([left, right, 0]), median([top, bottom, 0])]) / size(self.edges)
+        return (
+            np.append(shift, DEPTH_SIZES * median([*np.log(still_sides / sides), 0])) / self.duration_seconds
+        )
 
 
 @dataclass(eq=False)

@@ -3,6 +3,7 @@
 import re
 import threading
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
@@ -62,8 +63,15 @@ class Encoder:
         """The model's own log-odds that a text is a picture's caption."""
         return model.LOGIT_SCALE * cosines + model.LOGIT_BIAS
 
-    def tower(self, name: str) -> Tower:
-        """Load the "image" or "text" tower."""
+    def start_loading(self, name: str) -> None:
+        """Prepare the model now if need be, then load its "image" or "text" tower beside the caller's own work."""
+        if self.device == "cpu":
+            exported()
+        loader = ThreadPoolExecutor(1)
+        loader.submit(self._tower, name)  # if it fails, the first use tries again, and raises
+        loader.shutdown(wait=False)
+
+    def _tower(self, name: str) -> Tower:
         with self._loading:
             if name not in self._towers:
                 self._towers[name] = (
@@ -80,7 +88,7 @@ class Encoder:
     def _embed(self, tower: str, inputs: Sequence[np.ndarray]) -> np.ndarray:
         if not inputs:
             return np.zeros((0, model.DIMENSIONS), np.float32)
-        return unit(self.tower(tower)(inputs))
+        return unit(self._tower(tower)(inputs))
 
     @cached_property
     def _tokenizer(self) -> Any:

@@ -37,7 +37,7 @@ class CaptionScores(NamedTuple):
 def read_captioned_clips(folder: Path) -> dict[Path, list[str]]:
     """The clips under a folder that its captions.json describes, by file name with or without the suffix."""
     captions = read_captions(folder / "captions.json")
-    clips = (folder / clip for clip in find_clips(folder))
+    clips = find_clips(folder)
     found = {clip: texts for clip in clips if (texts := captions.get(clip.name) or captions.get(clip.stem))}
     if not found:
         raise InputError(f"{folder}: no clip is named in captions.json")

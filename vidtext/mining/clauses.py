@@ -30,6 +30,7 @@ PARTS = {
     "image",
 }
 DIRECTIONS = {"around", "down", "in", "on", "up"}
+POSITIONS = {"back", "bottom", "center", "edge", "end", "front", "left", "middle", "right", "side", "top"}
 POSSESSIVES = {"his", "her", "its", "their", "my", "your", "our"}
 DETERMINERS = {"a": "a", "an": "a", "one": "a", "the": "the"} | dict.fromkeys(POSSESSIVES, "own")
 # "A man is seen running" and "begins to run" are about running.
@@ -79,6 +80,8 @@ def _clauses_of(token: Any) -> Iterator[Clause]:
     if verb is None or verb in STATES or (verb in LIGHT_VERBS and _complement(token)):
         return
     actor, acted_on = subject_of(token), children.get("dobj")
+    if verb.split()[0] == "lay" and acted_on is None and token.tag_ != "VBN":
+        verb = verb.replace("lay", "lie")  # people write "laying on a bed"
     if token.tag_ == "VBN" and not any(child.lemma_ == "have" for child in token.lefts):
         agents = (
             [child for child in children["agent"].children if child.dep_ == "pobj"]
@@ -109,7 +112,7 @@ def _clauses_of(token: Any) -> Iterator[Clause]:
             yield clause(direction, target)._replace(
                 completion=next(((word, found.lemma) for word, found in phrases), None)
             )
-    elif not phrases and not {"ccomp", "xcomp", "acomp", "prep"} & children.keys():
+    elif token.dep_ != "advcl" and not phrases and not {"ccomp", "xcomp", "acomp", "prep"} & children.keys():
         yield clause(None, None)
     for position, (preposition, target) in enumerate(phrases):
         yield clause(preposition, target, beside_object=acted_on is not None or position > 0)
@@ -167,10 +170,19 @@ def mention(token: Any) -> Mention | None:
     if found is None:
         return None
     lemma, plural = found
+    if (
+        lemma in POSITIONS
+        and token.head.dep_ == "prep"
+        and not any(child.dep_ == "poss" for child in token.lefts)
+    ):
+        return None
     of = next((child for child in token.rights if child.lower_ == "of"), None)
     members = next((child for child in of.children if child.dep_ == "pobj"), None) if of is not None else None
     if members is not None and (lemma in PARTS or is_container_of_many(lemma)):
         inner = mention(members)
         return inner and inner._replace(determiner="other")
     markers = [child.lower_ for child in token.lefts if child.dep_ in ("det", "poss", "nummod")]
-    return Mention(lemma, plural, DETERMINERS.get(markers[0], "other") if markers else "none")
+    determiner = DETERMINERS.get(markers[0], "other") if markers else "none"
+    # An adjective changes the article: "the floor" but "a wooden floor", "sauce" but "a thick sauce".
+    is_described = len(modifiers) > lemma.count(" ")
+    return Mention(lemma, plural, "other" if is_described and determiner != "own" else determiner)

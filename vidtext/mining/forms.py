@@ -23,9 +23,9 @@ def is_mass(sense: Any, mentions: Counter[Mention]) -> bool:
     """Captions often drop an article, but seldom count what cannot be counted."""
     forms = _tally(mentions)
     is_stuff = any(above.name() in STUFF for above in ancestors(sense))
-    return forms["bare"] + (3 if is_stuff else -3) > 2.5 * (
-        forms["a"] + forms["plural"] + forms["own plural"]
-    )
+    is_made = not is_stuff and any(above.name() == "instrumentality.n.03" for above in ancestors(sense))
+    counted = forms["a"] + forms["plural"] + forms["own plural"] + 0.2 * is_made * forms["the"]  # "on screen"
+    return forms["bare"] + (3 if is_stuff else -3) > 2.5 * counted
 
 
 def likely_forms(mentions: Counter[Mention], mass: bool) -> list[str]:

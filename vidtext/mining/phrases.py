@@ -14,13 +14,15 @@ from vidtext.knowledge.lexicon import ACTORS
 from vidtext.knowledge.usage import DIRECT
 from vidtext.knowledge.vectors import LabelVectors
 from vidtext.mining.clauses import Clause
+from vidtext.mining.senses import is_grave
 from vidtext.mining.vocabulary import min_count
+from vidtext.planner.candidates import Phrase
 from vidtext.planner.reading import LabelReader
 from vidtext.realizer import MANY, Realizer
 
 MAX_PHRASES = 25_000
 VERB_SHARE = 0.15  # SigLIP sees mostly a phrase's noun, so its verb alone is mixed in
-MIN_PREPOSITION_SHARE = 0.1  # below this, "talking a phone" is a slip for "talking on a phone"
+MIN_SHARE = 0.08
 GOALS = ("in", "into", "on", "onto", "over")
 COMPLETED_SHARE = 0.55
 COLOURS = ("black", "white", "red", "blue", "green", "yellow", "brown", "grey", "orange", "pink")
@@ -68,24 +70,12 @@ def _nouns(knowledge: Knowledge) -> Iterator[Label]:
 
 
 def _phrases(clauses: Counter[Clause], knowledge: Knowledge) -> Iterator[Label]:
-    nouns, least = knowledge.lexicon.nouns, min_count(clauses, 4)
-    uses: Counter[tuple[str, str | None, str | None]] = Counter()
-    for clause, count in clauses.items():
-        if not clause.beside_object and (clause.object is None or nouns[clause.object].visible):
-            uses[clause.verb, clause.preposition, clause.object] += count
     realizer, reader, completions = (
         Realizer(knowledge),
         LabelReader(knowledge),
         _completions(clauses, knowledge),
     )
-    for (verb, preposition, target), count in uses.most_common(MAX_PHRASES):
-        if count < least:
-            break
-        shares = (
-            knowledge.usage.preposition_shares(verb, target, knowledge.lexicon) if target else {DIRECT: 1.0}
-        )
-        if shares.get(preposition or DIRECT, 0) < MIN_PREPOSITION_SHARE:
-            continue
+    for verb, preposition, target in islice(_sound_phrases(clauses, knowledge), MAX_PHRASES):
         text = realizer.predicate(verb, preposition, target)
         if verb in completions and not preposition:
             if target not in completions[verb]:
@@ -94,9 +84,31 @@ def _phrases(clauses: Counter[Clause], knowledge: Knowledge) -> Iterator[Label]:
             text += realizer.predicate(verb, word, place).removeprefix(
                 knowledge.lexicon.verbs[verb].participle
             )
-        # A phrase that reads back as another ("walking down a street", with a particle) is that other's twin.
+        # A phrase that reads back as another ("taking off a runway", with a particle) is that other's twin.
         if reader.activity(text)[:3] == (verb, preposition, target):
             yield Label(text, "activity", text)
+
+
+def _sound_phrases(clauses: Counter[Clause], knowledge: Knowledge) -> Iterator[Phrase]:
+    """Commonest first. One that is rare among its kind is a slip: "talking a phone", or "carrying" with no object."""
+    lexicon, least = knowledge.lexicon, min_count(clauses, 4)
+    uses: Counter[Phrase] = Counter()
+    verb_uses: Counter[str] = Counter()
+    for clause, count in clauses.items():
+        if not clause.beside_object:
+            uses[clause.verb, clause.preposition, clause.object] += count
+            verb_uses[clause.verb] += count
+    for (verb, preposition, target), count in uses.most_common():
+        if target is None:
+            share = count / verb_uses[verb]
+        elif lexicon.nouns[target].visible and not (
+            preposition == "in" and lexicon.category(target) == "person"
+        ):
+            share = knowledge.usage.preposition_shares(verb, target, lexicon).get(preposition or DIRECT, 0)
+        else:
+            continue
+        if count >= least and share >= MIN_SHARE and not is_grave(verb):
+            yield verb, preposition, target
 
 
 def _completions(

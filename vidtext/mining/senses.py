@@ -39,6 +39,7 @@ NOT_TO_BE_SEEN = {
     "daughter.n.01", "son.n.01", "radical.n.03", "important_person.n.01", "owner.n.02", "owner.n.01", "native.n.01",
     "african.n.01", "amerindian.n.01", "prostitute.n.01", "anomaly.n.02", "killer.n.01",
 }  # fmt: skip
+GRAVE = {"kill.v.01", "rape.v.01", "sleep_together.v.01"}
 INDEPENDENT_USES = 3
 REGISTER_ONLY = re.compile(
     r"^(an? )?(informal|polite|colloquial) (term|name|word)s? for|^a man of refinement"
@@ -132,6 +133,12 @@ def verb_senses(verb: str) -> list[Any]:
     entries = load_wordnet().lemmas(verb.replace(" ", "_"), "v")
     most = max((entry.count() for entry in entries), default=0)
     return [entry.synset() for entry in entries[:3] if entry.count() >= most / 4]
+
+
+@cache
+def is_grave(verb: str) -> bool:
+    """Whether the verb is of killing or sex, which is too grave to say of someone on a guess."""
+    return any(above.name() in GRAVE for sense in verb_senses(verb)[:1] for above in ancestors(sense))
 
 
 @cache

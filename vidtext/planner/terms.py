@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 
 import numpy as np
 
@@ -18,6 +18,7 @@ FAVOURED, TEMPERING = (
     2.0,
     0.7,
 )  # past this lead over "person", this share of a subject's own habits is taken back
+UNSEEN_PERSON = -3.0  # for a person whom no detector saw
 SURE_SPECIALIST = 2.5  # a detector with a few labels was chosen for them, so when sure it outweighs the rest
 NARROWER_VERB = 4.0  # times the log-similarity of an expanded verb
 BORROWED_NOUN, BORROWED_TRAVEL = (
@@ -52,6 +53,10 @@ class Terms:
         self._objects = [target for _, _, target in phrases]
         self._person = subjects.index("person")
 
+    @cached_property
+    def _same_noun(self) -> np.ndarray:
+        return np.equal.outer(np.array(self._subjects, object), np.array(self._objects, object))
+
     def text(self) -> np.ndarray:
         svo = self._svo
         subjects = svo.noun_tokens(self._subjects)[:, None]
@@ -61,7 +66,7 @@ class Terms:
         predicate += np.log([self._preposition_share(*phrase) for phrase in self._phrases])
         # Text may rule a reading out, but not dictate one: an animal does more than captions tend to tell.
         predicate -= TEMPERING * np.maximum(0, predicate - predicate[self._person] - FAVOURED)
-        subject = np.where(subjects == UNKNOWN, 2 * UNSEEN_WORD, svo.log_subject(subjects))
+        subject = np.where(subjects == UNKNOWN, 1.5 * UNSEEN_WORD, svo.log_subject(subjects))
         return self._weights.text_subject * subject + self._weights.text_predicate * predicate
 
     def broad(self, support: Support) -> np.ndarray:
@@ -95,7 +100,9 @@ class Terms:
         by_object = {noun: self._noun_strength(noun, support) for noun in set(self._objects)}
         objects = np.array([by_object[noun] for noun in self._objects])
         # Beside a broad detector, one noun is enough: a box detector's chairs must not crowd out the action.
-        nouns = np.maximum(subjects, objects) if broad else subjects + objects
+        nouns = np.where(self._same_noun | bool(broad), np.maximum(subjects, objects), subjects + objects)
+        if not broad and not subjects[self._person]:
+            nouns[self._person] += UNSEEN_PERSON
         actions = self._actions(support)
         return nouns + actions + (actions > 0) * sum(map(self._borrowed_travel, broad))
 
@@ -160,9 +167,7 @@ class Terms:
             ]
             columns = np.array([kinds.get(kind, 0.0) for kind in self._verbs])
             if wanted == ANOTHER:
-                rows = rows & np.equal.outer(
-                    np.array(self._subjects, object), np.array(self._objects, object)
-                )
+                rows = rows & self._same_noun
             elif wanted:
                 columns *= [self._is_a(target, wanted) for target in self._objects]
             by_verb[verb] = np.maximum(by_verb.get(verb, 0), rows * columns)

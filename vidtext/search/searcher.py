@@ -5,7 +5,6 @@ import os
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass
 from itertools import islice
 from pathlib import Path
@@ -87,14 +86,12 @@ class Searcher:
             raise InputError(f"limit is {limit}; it must be 1 or more")
         if not (text := query.strip() or " ".join(filter(None, [feeling, subject, verb, object])).strip()):
             raise InputError('the query is empty: say what to look for, such as "a dog in a pool"')
-        with ThreadPoolExecutor(1) as loader:
-            if store_path(self.annotations).exists():  # or else there is an error to give at once
-                loader.submit(self._encoder.tower, "text")  # on one core, while the files are read on another
-            filters = Filters(subject=subject, verb=verb, object=object, feeling=feeling)
-            with LineIndex(self.annotations) as index:
-                check_coverage(index, self._encoder.name)
-                moments = self._ranked(text)
-                return list(islice(_hits(moments, index, filters), limit))
+        if store_path(self.annotations).exists():  # or else there is an error to give at once
+            self._encoder.start_loading("text")
+        filters = Filters(subject=subject, verb=verb, object=object, feeling=feeling)
+        with LineIndex(self.annotations) as index:
+            check_coverage(index, self._encoder.name)
+            return list(islice(_hits(self._ranked(text), index, filters), limit))
 
     def _ranked(self, text: str) -> Iterator[_Moment]:
         query, vague = self._encoder.embed_texts([text, VAGUE_TEXT])

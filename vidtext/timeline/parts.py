@@ -9,12 +9,13 @@ from PIL import Image
 from vidtext.evidence import Frame, Sampling
 from vidtext.video import Video, is_blank
 
-OVERVIEW = Sampling(short_side_pixels=224, tolerance_seconds=0.5)  # for thumbnails, and rough cuts
-CUT_WATCH = Sampling(frames_per_second=4, short_side_pixels=48, tolerance_seconds=0.12)
+# The default detectors ask for these two as well, so they cost nothing more.
+OVERVIEW = Sampling(short_side_pixels=224)  # for thumbnails, blankness and rough cuts
+CUT_WATCH = Sampling(frames_per_second=4, short_side_pixels=112)
 CLIP_SECONDS = 30  # a video up to this long is taken whole, unless its timeline is asked for
 PART_SECONDS = 10
 MIN_PART_SECONDS = 0.7  # a flash or a fast pan is no scene
-CUT_DISTANCE = 0.3
+CUT_DISTANCE = 0.25
 
 Sample = tuple[Sampling, Frame]
 
@@ -22,16 +23,22 @@ Sample = tuple[Sampling, Frame]
 @dataclass
 class Part:
     start_seconds: float
-    end_seconds: float
-    frames: dict[Sampling, list[Frame]] = field(default_factory=dict)  # blank ones are left out
+    end_seconds: float = 0
+    frames: dict[Sampling, list[Frame]] = field(default_factory=dict)
+    _in_view: bool = False
 
     def add(self, sampling: Sampling, frame: Frame) -> None:
-        if sampling != CUT_WATCH and not is_blank(frame):
+        """Blank frames are left out. Those that follow an overview frame with something in it go unchecked."""
+        if sampling == OVERVIEW:
+            shown = self._in_view = not is_blank(frame)
+        else:
+            shown = self._in_view or not is_blank(frame)
+        if shown:
             self.frames.setdefault(sampling, []).append(frame)
 
 
 def read_parts(video: Video, samplings: Sequence[Sampling], *, timeline: bool) -> Iterator[Part]:
-    watched = CUT_WATCH if timeline else OVERVIEW
+    watched = CUT_WATCH if timeline or CUT_WATCH in samplings else OVERVIEW
     start_seconds = video.end_seconds
     samples = video.frames([watched, OVERVIEW, *samplings])
     opening: list[Sample] = []
@@ -58,30 +65,19 @@ def _drained(opening: list[Sample], rest: Iterator[Sample]) -> Iterator[Sample]:
 
 
 def _split(samples: Iterator[Sample], watched: Sampling, start_seconds: float) -> Iterator[Part]:
-    """The last part's end is left at 0: only the video knows it."""
-    part = Part(start_seconds, 0)
-    undecided: list[Sample] = []  # since the last watched frame: a cut may yet turn out to lie before them
-    before, usual_change = None, 0.0
+    """A part starts at a watched frame, so seeking there shows it. Only the video knows where the last one ends."""
+    part, before, usual_change = Part(start_seconds), None, 0.0
     for sampling, frame in samples:
-        undecided.append((sampling, frame))
-        if sampling != watched:
-            continue
-        look = _look(frame)
-        change = 0.0 if before is None else _distance(before, look)
-        is_cut = change > CUT_DISTANCE + usual_change / 2
-        length = frame.seconds - part.start_seconds
-        if length >= (MIN_PART_SECONDS if is_cut else PART_SECONDS):
-            part.end_seconds = frame.seconds  # so that seeking to an event's start shows that event
-            # A frame from between the two watched ones may be of either scene.
-            undecided = [sample for sample in undecided if not is_cut or sample[1].seconds >= frame.seconds]
-            yield part
-            part = Part(part.end_seconds, 0)
-        for sample in undecided:
-            part.add(*sample)
-        undecided.clear()
-        before, usual_change = look, 0.0 if is_cut else change
-    for sample in undecided:
-        part.add(*sample)
+        if sampling == watched:
+            look = _look(frame)
+            change = 0.0 if before is None else _distance(before, look)
+            is_cut = change > CUT_DISTANCE + usual_change / 2
+            if frame.seconds - part.start_seconds >= (MIN_PART_SECONDS if is_cut else PART_SECONDS):
+                part.end_seconds = frame.seconds
+                yield part
+                part = Part(frame.seconds)
+            before, usual_change = look, 0.0 if is_cut else change
+        part.add(sampling, frame)
     yield part
 
 

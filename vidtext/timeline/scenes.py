@@ -11,8 +11,8 @@ from vidtext.triple import Hypothesis, Triple
 
 KEPT_HYPOTHESES, KEPT_EVIDENCE, KEPT_THUMBNAILS = 200, 600, 3
 RECENT_EMBEDDINGS = 8
-SAME_LOOK = 0.8  # the cosine of two parts of one scene
-SAME_ACTION = 0.45  # the share of their readings that they must also have in common
+SAME_LOOK = 0.85  # the cosine of two parts of one scene
+SAME_ACTION = 0.5  # the share of their readings that they must also have in common
 BRIEF_SECONDS = 1.5  # too short to judge its action
 
 
