@@ -64,6 +64,7 @@ class Names:
         before = [word for word in before if word not in ("a", "an", "the")]
         bases = ["person"] if head == "people" else self._bases(head, "NOUN", self._tables.kinds)
         forms = [" ".join([*before, base]) for base in bases]
+        forms += [form.replace("-", " ") for form in forms]
         return _nearest_known(what, text, forms, self._tables.kinds, self.noun, warnings)
 
     def _bases(self, word: str, part_of_speech: str, known: Collection[str]) -> list[str]:
