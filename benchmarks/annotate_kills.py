@@ -11,7 +11,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from annotating import copies, small_clip, vidtext
+from measuring import copies, small_clip, vidtext
 
 from vidtext import read_records
 from vidtext.search.store import MomentStore
@@ -42,6 +42,4 @@ with tempfile.TemporaryDirectory() as name:
     assert len({record["sentence"] for record in records}) == 1 and records[0]["sentence"]
     with MomentStore(output) as store:
         assert len(store.encoders()) == CLIPS
-    print(
-        f"{KILLS} kills, with {len(kept)} clips done between them: all {CLIPS} clips are there exactly once"
-    )
+    print(f"{KILLS} kills, with {len(kept)} clips done between them: all {CLIPS} clips are there exactly once")

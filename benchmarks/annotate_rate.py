@@ -7,15 +7,13 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from annotating import measure, vidtext
+from measuring import measure, vidtext
 
 from vidtext.video import find_clips
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("folder", type=Path)
-parser.add_argument(
-    "--times", type=int, default=1, help="list each clip this often, so that start-up counts for less"
-)
+parser.add_argument("--times", type=int, default=1, help="list each clip this often, so that start-up counts for less")
 arguments = parser.parse_args()
 
 with tempfile.TemporaryDirectory() as scratch:

@@ -8,7 +8,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from annotating import EXAMPLE, copies, ffmpeg, measure, small_clip, vidtext
+from measuring import EXAMPLE, copies, ffmpeg, measure, small_clip, vidtext
 
 import vidtext as api
 from vidtext.search.store import MomentStore, pack

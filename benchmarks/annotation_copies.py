@@ -35,9 +35,7 @@ def copy_over(source: Path, target: Path, copies: int) -> Path:
     with target.open("w") as file, closing(sqlite3.connect(store_path(target))) as database, database:
         database.execute("ATTACH ? AS source", [str(store_path(source))])
         for folder in (f"{number:05}/" for number in range(copies)):
-            file.writelines(
-                f"{json.dumps(record | {'path': folder + record['path']})}\n" for record in records
-            )
+            file.writelines(f"{json.dumps(record | {'path': folder + record['path']})}\n" for record in records)
             for table, columns in (("clips", "encoder, times, vectors"), ("thumbnails", "part, jpeg")):
                 query = f"INSERT INTO {table} SELECT CAST(? || key AS BLOB), {columns} FROM source.{table}"
                 database.execute(query, [folder])

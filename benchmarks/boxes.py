@@ -37,9 +37,7 @@ def main(folder: Path) -> None:
         cpu_ms = (time.process_time() - cpu_start) / len(images) * 1000
         # Captions say "man" or "girl" for a person, who is in nearly every clip anyway.
         labels = sorted({label for each in found for label in each.labels} - {"person"})
-        scores = np.array(
-            [[f.probabilities[f.labels == name].max(initial=0) for name in labels] for f in found]
-        )
+        scores = np.array([[f.probabilities[f.labels == name].max(initial=0) for name in labels] for f in found])
         named = np.array([[is_named(name, captions[clip.stem]) for name in labels] for clip in clips])
         in_top_five = (scores >= np.sort(scores)[:, [-5]])[named]
         precision = average_precision_score(named.ravel(), scores.ravel())

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import av
-from annotating import EXAMPLE, ffmpeg
+from measuring import EXAMPLE, ffmpeg
 
 from vidtext import Sampling
 from vidtext.video import Video, find_clips

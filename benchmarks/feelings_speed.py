@@ -38,9 +38,7 @@ def main(folder: Path) -> None:
             describer.describe(clip)
         total = time.perf_counter() - start
     share, each_ms = sum(inferring) / (total - sum(inferring)), 1000 / len(clips[1:])
-    print(
-        f"describe: {total * each_ms:.0f} ms a clip; states: {sum(inferring) * each_ms:.1f} ms, +{share:.1%}"
-    )
+    print(f"describe: {total * each_ms:.0f} ms a clip; states: {sum(inferring) * each_ms:.1f} ms, +{share:.1%}")
 
     for count in (200, 2000):
         triples = [Triple(actor, verb, None, "dog") for verb, actor in product(verbs, ("man", "boy"))][:count]

@@ -1,28 +1,28 @@
-"""How often DETR's tracks say that a person, animal or vehicle follows another, in chases and in other clips.
+"""How often going after or running from someone is among the top three sentences, in chases and in other clips.
 
-python benchmarks/following.py [../shared/data]
+python benchmarks/following.py ../shared/data [DETECTOR...]
 """
 
+import re
 import sys
 from pathlib import Path
 
 from vidtext import Describer
+from vidtext.evaluation.captions import read_captioned_clips
 from vidtext.video import find_clips
 
+PURSUIT = re.compile(r"\b(chas(e|es|ing)|follow(s|ing)?|flee(s|ing)?|pursu(e|es|ing)|run(s|ning) (after|away))\b")
 
-def main(data: Path) -> None:
-    describer = Describer(["detr"])
-    nouns = describer.knowledge.lexicon.nouns
-    actors = {noun for noun, entry in nouns.items() if entry.category in ("person", "animal", "vehicle")}
-    for folder in ("chase/videos", "msvd/clips"):
-        clips = find_clips(data / folder)
-        following = [
-            clip.stem
-            for clip in clips
-            if any(e.label == "follow" and {e.subject, e.object} <= actors for e in describer.detect(clip))
-        ]
-        print(f"{folder}: {len(following)} of {len(clips)}: {' '.join(following)}")
-
-
-if __name__ == "__main__":
-    main(Path(sys.argv[1] if len(sys.argv) > 1 else "../shared/data"))
+data, describer = Path(sys.argv[1]), Describer(sys.argv[2:])
+captions = read_captioned_clips(data / "msvd")
+groups = {
+    "chases": find_clips(data / "chase/videos"),
+    "MSVD clips where no caption has one": [clip for clip in captions if not PURSUIT.search(" ".join(captions[clip]))],
+}
+for name, clips in groups.items():
+    found = [
+        Path(said.path).stem
+        for said in describer.describe_many(clips)
+        if any(PURSUIT.search(one.sentence or "") for one in (said, *said.alternatives[:2]))
+    ]
+    print(f"{name}: {len(found)} of {len(clips)}: {' '.join(found)}")

@@ -50,9 +50,7 @@ def main() -> None:
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch, chromium() as browser:
         make_clips(arguments.photographs, Path(scratch, "clips"))
-        subprocess.run(
-            [*VIDTEXT, "annotate", "clips", "-o", "out.jsonl", "--timeline"], cwd=scratch
-        )  # one fails
+        subprocess.run([*VIDTEXT, "annotate", "clips", "-o", "out.jsonl", "--timeline"], cwd=scratch)  # one fails
         subprocess.run([*VIDTEXT, "report", "out.jsonl", "-o", "report.html"], cwd=scratch, check=True)
         page = browser.new_page(viewport={"width": 1200, "height": 600})
         page.goto(Path(scratch, "report.html").as_uri())

@@ -29,9 +29,7 @@ def key_nouns(captions: dict[str, list[str]]) -> dict[str, str]:
     nouns = {name for name, noun in Knowledge().lexicon.nouns.items() if noun.category != "abstract"}
     found = {}
     for sentences in captions.values():
-        counts = Counter(
-            word for sentence in sentences for word in sorted(nouns.intersection(sentence.split()))
-        )
+        counts = Counter(word for sentence in sentences for word in sorted(nouns.intersection(sentence.split())))
         for word in (word for word, count in counts.items() if len(word) > 2 and 2 * count >= len(sentences)):
             found[word] = next(sentence for sentence in sentences if word in sentence.split())
     return found
@@ -39,9 +37,7 @@ def key_nouns(captions: dict[str, list[str]]) -> dict[str, str]:
 
 def measure_quality(annotations: Path, msvd: Path, captions_each: int) -> None:
     searcher = Searcher(annotations)
-    captions, others = (
-        json.loads((msvd / f"{name}.json").read_text()) for name in ("captions", "other-captions")
-    )
+    captions, others = (json.loads((msvd / f"{name}.json").read_text()) for name in ("captions", "other-captions"))
     sample = [
         (clip, searcher.search(caption, limit=5))
         for clip, sentences in captions.items()
@@ -50,9 +46,7 @@ def measure_quality(annotations: Path, msvd: Path, captions_each: int) -> None:
     for top in (1, 5):
         share = statistics.mean(clip in [Path(hit.path).stem for hit in hits[:top]] for clip, hits in sample)
         error = math.sqrt(share * (1 - share) / len(sample))
-        print(
-            f"own clip in the top {top}: {share:.1%} (standard error {error:.1%}) of {len(sample)} captions"
-        )
+        print(f"own clip in the top {top}: {share:.1%} (standard error {error:.1%}) of {len(sample)} captions")
 
     def best_scores(queries):
         return [searcher.search(query, limit=1)[0].score for query in queries]

@@ -60,9 +60,7 @@ def main(source: Path) -> None:
         for clip in (short, long):
             tracemalloc.start()
             fast(clip)
-            print(
-                f"peak memory in arrays for {clip.stem} s: {tracemalloc.get_traced_memory()[1] / 1e6:.0f} MB"
-            )
+            print(f"peak memory in arrays for {clip.stem} s: {tracemalloc.get_traced_memory()[1] / 1e6:.0f} MB")
             tracemalloc.stop()
 
 

@@ -12,10 +12,7 @@ MIN_GAIN = 0.01  # a frame is worth encoding if it brings the others this much n
 
 def representatives(frames: Sequence[Frame], most: int) -> dict[int, int]:
     """The index of each chosen frame, in order, with the number of frames that are nearest to it."""
-    small = (
-        np.array([Image.fromarray(frame.image).resize((12, 12), Image.Resampling.BOX) for frame in frames])
-        / 255
-    )
+    small = np.array([Image.fromarray(frame.image).resize((12, 12), Image.Resampling.BOX) for frame in frames]) / 255
     distances = np.abs(small[:, None] - small[None]).mean(axis=(2, 3, 4))
     chosen: list[int] = []
     nearest = np.ones(len(frames))

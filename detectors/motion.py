@@ -16,7 +16,7 @@ from .boxes.movement import movement_evidence
 from .boxes.tracking import Step, Track, cheapest_pairs
 
 RATE = 4
-CHANGE_LEVELS = 12  # of 255
+CHANGE_LEVELS = 16  # of 255
 STILL_SHARE = 0.05
 WINDOW = cv2.createHanningWindow((96, 64), cv2.CV_32F)
 NEIGHBOURS = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
@@ -46,9 +46,7 @@ class MotionDetector:
         for item in movement_evidence([_track(journey) for journey in travellers], steps_per_second=RATE):
             # In a busy picture, some patches line up by chance.
             explained = sum(map(_bulk, travellers)) / sum(map(_bulk, journeys))
-            probability = (
-                item.probability * min(1, explained / CLEAR_SHARE) * (1 if item.object else MAIN_EVENT_SHARE)
-            )
+            probability = item.probability * min(1, explained / CLEAR_SHARE) * (1 if item.object else MAIN_EVENT_SHARE)
             mover = "person" if item.subject == "upright" and item.object in ("upright", None) else None
             if mover or item.object:
                 seconds = round(frames[min(travellers[0])].seconds, 3)
@@ -73,9 +71,7 @@ def _patches(frames: Sequence[Frame]) -> Iterator[tuple[int, np.ndarray]]:
     origins = np.cumsum(shifts, axis=0)
     for index in range(1, len(frames) - 1):
         here = greys[index]
-        changed = _differs(here, greys[index - 1], shifts[index - 1]) & _differs(
-            here, greys[index + 1], -shifts[index]
-        )
+        changed = _differs(here, greys[index - 1], shifts[index - 1]) & _differs(here, greys[index + 1], -shifts[index])
         if changed.mean() > MAX_CHANGED_SHARE:
             continue
         joined = cv2.morphologyEx(changed.view(np.uint8), cv2.MORPH_CLOSE, np.ones((7, 5), np.uint8))
@@ -87,10 +83,7 @@ def _patches(frames: Sequence[Frame]) -> Iterator[tuple[int, np.ndarray]]:
 
 
 def _camera_shift(before: np.ndarray, after: np.ndarray) -> np.ndarray:
-    if (
-        cv2.countNonZero(cv2.compare(cv2.absdiff(before, after), CHANGE_LEVELS, cv2.CMP_GT))
-        < STILL_SHARE * before.size
-    ):
+    if cv2.countNonZero(cv2.compare(cv2.absdiff(before, after), CHANGE_LEVELS, cv2.CMP_GT)) < STILL_SHARE * before.size:
         return np.zeros(2)
     shift = np.array(cv2.phaseCorrelate(_grain(before), _grain(after), WINDOW)[0])
     shift *= np.divide(before.shape, WINDOW.shape)[::-1]
@@ -124,9 +117,7 @@ def _link(patches: Iterator[tuple[int, np.ndarray]]) -> list[Journey]:
         free = set(range(len(found)))
         if waiting and free:
             expected = np.array([_expected(journey, index) for journey in waiting])[:, None]
-            misses = np.linalg.norm(expected[..., :2] - found[:, :2], axis=-1) / (
-                expected[..., 2] + found[:, 2]
-            )
+            misses = np.linalg.norm(expected[..., :2] - found[:, :2], axis=-1) / (expected[..., 2] + found[:, 2])
             costs = misses + np.abs(np.log(expected[..., 2] / found[:, 2])) / 2
             for row, column in cheapest_pairs(costs, 1.1):
                 waiting[row][index] = found[column]
@@ -138,9 +129,7 @@ def _link(patches: Iterator[tuple[int, np.ndarray]]) -> list[Journey]:
 def _expected(journey: Journey, index: int) -> np.ndarray:
     recent = list(journey)[-3:]
     first, last = recent[0], recent[-1]
-    return journey[last] + (journey[last] - journey[first]) * [1, 1, 0, 0] * (index - last) / max(
-        last - first, 1
-    )
+    return journey[last] + (journey[last] - journey[first]) * [1, 1, 0, 0] * (index - last) / max(last - first, 1)
 
 
 def _travels(journey: Journey) -> bool:
@@ -150,9 +139,7 @@ def _travels(journey: Journey) -> bool:
     points = np.array(list(journey.values()))
     distance = np.linalg.norm(points[-1, :2] - points[0, :2])
     walked = np.linalg.norm(np.diff(points[:, :2], axis=0), axis=1).sum()
-    return bool(
-        distance >= MIN_JOURNEY_SIZES * np.median(points[:, 2]) and distance >= MIN_STRAIGHTNESS * walked
-    )
+    return bool(distance >= MIN_JOURNEY_SIZES * np.median(points[:, 2]) and distance >= MIN_STRAIGHTNESS * walked)
 
 
 def _track(journey: Journey) -> Track:
@@ -161,7 +148,5 @@ def _track(journey: Journey) -> Track:
     centres = np.column_stack([np.interp(indices, list(journey), points[:, axis]) for axis in (0, 1)])
     half = np.median(points[:, 2]) / 2
     edges = np.hstack([centres - half, centres + half])
-    steps = {
-        int(indices[at]): Step(edges[at], edges[at - 2], 2 / RATE, SURENESS) for at in range(2, len(edges))
-    }
+    steps = {int(indices[at]): Step(edges[at], edges[at - 2], 2 / RATE, SURENESS) for at in range(2, len(edges))}
     return Track("upright" if np.median(points[:, 3]) >= UPRIGHT else "other", 0, steps)

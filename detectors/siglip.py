@@ -22,8 +22,9 @@ SAME_SCENE_COSINE = 0.6
 LISTED = {"activity": 300, "object": 20, "scene": 8, "actor": 22}
 # Log-odds are SLOPE times the score, plus the kind's bias. benchmarks/tune.py fits the biases.
 SLOPE = 80.0
-BIASES = {"activity": -9.0, "object": -7.0, "scene": -6.0, "actor": -6.0}
+BIASES = {"activity": -10.9, "object": -8.6, "scene": -7.3, "actor": -6.6}
 AVERAGE_SHARE = 0.3  # some labels match every picture, so this much of an average picture is taken off
+ANIMAL_SHARE = 0.4
 RARITY = 0.6
 SURE_COLOUR = 0.6
 COUNT_MARGIN = 0.012  # the score by which "two dogs" must beat "a dog"
@@ -43,15 +44,16 @@ class SiglipDetector:
         self._vectors = vectors = settings.knowledge.vectors
         self._rows = {kind: np.flatnonzero(vectors.kinds == kind) for kind in LISTED}
         # Labels come commonest first. A common one is listed on less evidence, since the text will favour it.
-        self._rarity = {
-            kind: RARITY * np.log(np.arange(len(rows)) + 20) / SLOPE for kind, rows in self._rows.items()
-        }
+        self._rarity = {kind: RARITY * np.log(np.arange(len(rows)) + 20) / SLOPE for kind, rows in self._rows.items()}
         self._rarity["actor"][
             [vectors.labels[row] in PLAIN_PEOPLE for row in self._rows["actor"]]
         ] = -1  # always listed
+        animals = {name for name, noun in settings.knowledge.lexicon.nouns.items() if noun.category == "animal"}
+        self._animals = [row for row in self._rows["actor"].tolist() if vectors.labels[row] in animals]
+        self._names_no_animal = (vectors.kinds == "activity") & [noun not in animals for noun in vectors.nouns]
         self._variants: dict[tuple[str, str], list[int]] = defaultdict(list)
         for row in np.flatnonzero(np.isin(vectors.kinds, ("count", "colour"))).tolist():
-            self._variants[vectors.kinds[row], vectors.owners[row]].append(row)
+            self._variants[vectors.kinds[row], vectors.nouns[row]].append(row)
         self._own_labels = settings.labels
         if settings.labels:
             texts = [f"{'' if label.kind == 'activity' else 'a '}{label.label}." for label in settings.labels]
@@ -73,6 +75,7 @@ class SiglipDetector:
         picture, seconds = _main_scene(embeddings)
         distinct = picture - AVERAGE_SHARE * average_picture()
         scores = self._vectors.cosines(distinct)
+        scores -= self._owed_to_animal(scores)
         for kind, rows in self._rows.items():
             listed = rows[largest(scores[rows] - self._rarity[kind], LISTED[kind])]
             for row, score in zip(listed.tolist(), scores[listed].tolist(), strict=True):
@@ -88,6 +91,13 @@ class SiglipDetector:
         if self._own_labels:
             for own, score in zip(self._own_labels, self._own_vectors @ distinct, strict=True):
                 yield replace(own, probability=_probability(score, own.kind), seconds=seconds)
+
+    def _owed_to_animal(self, scores: np.ndarray) -> np.ndarray | float:
+        """What activities score merely for the animal in view: a perched bird looks like "flying" too."""
+        animal = max(self._animals, key=scores.__getitem__, default=None)
+        if animal is None or (presence := _probability(scores[animal], "actor")) < 0.05:
+            return 0.0
+        return ANIMAL_SHARE * presence * self._vectors.likeness(animal) * self._names_no_animal
 
     def _colour(self, noun: str, scores: np.ndarray) -> str | None:
         rows = self._variants.get(("colour", noun))

@@ -42,9 +42,7 @@ def main():
         "resources": {"TPU": 0},
         "include_log_monitor": False,
     }
-    cluster = Cluster(
-        initialize_head=True, head_node_args=node | {"include_dashboard": False, "no_monitor": True}
-    )
+    cluster = Cluster(initialize_head=True, head_node_args=node | {"include_dashboard": False, "no_monitor": True})
     cluster.add_node(**node)
     os.write(1, f"{cluster.address}\n".encode())
     sys.stdin.read()

@@ -189,9 +189,7 @@ def test_only_new_and_changed_clips_are_done_again(job):
     )
 
     finished = job.output.read_bytes()
-    job.output.write_bytes(
-        b"\xef\xbb\xbf" + finished.replace(b"\n", b"\r\n\r\n").rstrip()
-    )  # saved by an editor
+    job.output.write_bytes(b"\xef\xbb\xbf" + finished.replace(b"\n", b"\r\n\r\n").rstrip())  # saved by an editor
     job.run()
     assert (job.output.read_bytes(), len(job.calls())) == (finished, 6)
     job.output.write_bytes(finished[:-40])

@@ -102,8 +102,7 @@ def test_one_follows_who_passes_later_along_the_same_path():
 
 def test_what_is_carried_neither_moves_nor_follows():
     script = [
-        [("person", 0.9, (x, 0.2, x + 0.2, 0.8)), ("backpack", 0.9, (x, 0.3, x + 0.08, 0.5))]
-        for x in (0.1, 0.4, 0.7)
+        [("person", 0.9, (x, 0.2, x + 0.2, 0.8)), ("backpack", 0.9, (x, 0.3, x + 0.08, 0.5))] for x in (0.1, 0.4, 0.7)
     ]
     evidence = Scripted(*script).detect(blank_frames(3))
     assert [(each.subject, each.label) for each in evidence if each.subject] == [("person", "move")]
@@ -132,9 +131,7 @@ def test_the_model_sees_one_frame_a_second():
 
 
 edge = st.floats(-0.2, 1.2)
-boxes = st.tuples(edge, edge, st.floats(0, 1), st.floats(0, 1)).map(
-    lambda b: (*b[:2], b[0] + b[2], b[1] + b[3])
-)
+boxes = st.tuples(edge, edge, st.floats(0, 1), st.floats(0, 1)).map(lambda b: (*b[:2], b[0] + b[2], b[1] + b[3]))
 
 
 @given(st.lists(st.lists(st.tuples(st.sampled_from(["dog", "cat"]), st.floats(0.01, 1), boxes)), max_size=4))
@@ -157,9 +154,7 @@ def test_detr_agrees_with_transformers_and_gives_unlikely_classes_too(detr, exam
     ours = {each.label: each.probability for each in detr.detect([Frame(image, 0)])}
     source = runtime.fetch(DEFAULT_MODEL)
     model = transformers.DetrForObjectDetection.from_pretrained(source)
-    inputs = transformers.AutoImageProcessor.from_pretrained(source)(
-        image, do_resize=False, return_tensors="pt"
-    )
+    inputs = transformers.AutoImageProcessor.from_pretrained(source)(image, do_resize=False, return_tensors="pt")
     with torch.inference_mode():
         best = model(**inputs).logits.softmax(-1)[0, :, :-1].amax(0)
     assert len(ours) >= 5

@@ -59,10 +59,7 @@ def test_the_roles_differ():
     states = feel("attack", "man", "man").mental_states
     assert mass(states["object"], FEAR) > 1.5 * mass(states["subject"], FEAR)
     assert states["all"] == pytest.approx(
-        {
-            state: (states["subject"].get(state, 0) + states["object"].get(state, 0)) / 2
-            for state in states["all"]
-        },
+        {state: (states["subject"].get(state, 0) + states["object"].get(state, 0)) / 2 for state in states["all"]},
         abs=1e-3,
     )
 
@@ -108,9 +105,7 @@ def test_every_hypothesis_counts_but_only_for_its_own_actor(feelings):
 
 def test_a_doubtful_scene_counts_for_less(feelings):
     def lift(probability):
-        _, reasons = feelings.infer(
-            Triple("man", "cry"), evidence=[Evidence("cemetery", "scene", probability)]
-        )
+        _, reasons = feelings.infer(Triple("man", "cry"), evidence=[Evidence("cemetery", "scene", probability)])
         return next(reason["lifts"]["scene"] for reason in reasons if reason["state"] == "sad")
 
     assert lift(0.9) > lift(0.2) >= 1
@@ -140,9 +135,7 @@ def test_every_verb_of_the_planner_has_states_of_its_own(feelings):
 
 def test_pruning_keeps_the_top_states_that_make_up_gamma():
     query = Query({Part("man", "run"): 1.0})
-    assert mix_and_prune(np.array([[0.1, 0.5, 0.3, 0.1]]), query, 0.7)[0] == pytest.approx(
-        [0, 0.625, 0.375, 0]
-    )
+    assert mix_and_prune(np.array([[0.1, 0.5, 0.3, 0.1]]), query, 0.7)[0] == pytest.approx([0, 0.625, 0.375, 0])
 
 
 @pytest.mark.parametrize("model", MODELS)
@@ -184,10 +177,7 @@ def test_the_command_line(cli):
     assert first == format_states(expected.state_reasons)
     assert first.startswith("boy: ") and "; dog: " in first
     assert len(reasons) == 6
-    assert all(
-        'activity "boy run from dog"' in line and 'scene "park"' in line and "actor" in line
-        for line in reasons
-    )
+    assert all('activity "boy run from dog"' in line and 'scene "park"' in line and "actor" in line for line in reasons)
 
 
 def test_the_command_line_warns_and_fails_on_stderr(cli):

@@ -85,9 +85,7 @@ def test_event_probabilities_are_interpolated_as_in_the_paper(index, folder):
         shutil.copy(path, folder)
     index.save(folder / "feelings-passages.npz")
     knowledge = Knowledge(folder)
-    model = PaperModels(knowledge, Feelings(knowledge).names, ["angry", "calm", "scared"]).build(
-        "event", gamma=1
-    )
+    model = PaperModels(knowledge, Feelings(knowledge).names, ["angry", "calm", "scared"]).build("event", gamma=1)
     unigrams, bigrams, trigrams = (
         np.array([2, 1, 1]) / index.token_count,
         np.array([0.5, 0, 0.5]),
@@ -144,9 +142,7 @@ def test_a_corpus_with_enough_reports_builds_everything_anew(tmp_path, monkeypat
     things = ["cup", "pen", "hat", "box", "key", "bag", "map", "ball"]
     feelings = {"lifts": "nostalgic", "drops": "curious"}  # not what the language model would guess
     situations = [(f"The man {verb} a {thing}", feelings[verb]) for verb in feelings for thing in things]
-    rows = [
-        f"{text} at {hour} o'clock.\tthe man\t{state}\n" for text, state in situations for hour in range(32)
-    ]
+    rows = [f"{text} at {hour} o'clock.\tthe man\t{state}\n" for text, state in situations for hour in range(32)]
     (tmp_path / "reports.tsv").write_text("situation\twho\temotion\n" + "".join(rows))
     (tmp_path / "captions.txt").write_text("A man is lifting a cup.\nA man is dropping a cup.\n")
     knowledge = mine_knowledge([tmp_path / "captions.txt", tmp_path / "reports.tsv"], tmp_path / "out")
@@ -154,9 +150,7 @@ def test_a_corpus_with_enough_reports_builds_everything_anew(tmp_path, monkeypat
     assert (summary["own_situations"], summary["own_index"], summary["states"]) == (True, True, 2)
     assert summary["language_model"]["perplexity"] < summary["language_model"]["frequency_perplexity"]
     for model in ("default", "event"):
-        answers = (
-            feel(verb, "man", "cup", model=model, knowledge=knowledge.folder) for verb in ("lift", "drop")
-        )
+        answers = (feel(verb, "man", "cup", model=model, knowledge=knowledge.folder) for verb in ("lift", "drop"))
         assert [likeliest(answer.mental_states["all"])[0] for answer in answers] == ["nostalgic", "curious"]
 
 
@@ -174,8 +168,7 @@ def test_a_tiny_corpus_builds_on_the_shipped_tables(folder):
         ("stories.txt", "The worker welded a pipe. He was nostalgic.\n" * 200),
         (
             "table.tsv",
-            "My survey\n\nSituation\tEmotion\n"
-            + "".join(f"I welded {n} pipes\tNostalgic\n" for n in range(200)),
+            "My survey\n\nSituation\tEmotion\n" + "".join(f"I welded {n} pipes\tNostalgic\n" for n in range(200)),
         ),
     ],
     ids=["stories", "table"],

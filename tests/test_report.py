@@ -155,9 +155,7 @@ def test_the_timeline_seeks_the_video_and_follows_it(visit, report):
 def test_the_keyboard_reaches_the_evidence_even_if_the_video_is_gone(visit, report):
     page = visit(report)
     page.get_by_role("button", name="A man is riding a horse.").press("Enter")
-    expect(page.locator("#viewer tbody tr")).to_contain_text(
-        ["man 87% siglip at 0:0131%", "inferred from text12%"]
-    )
+    expect(page.locator("#viewer tbody tr")).to_contain_text(["man 87% siglip at 0:0131%", "inferred from text12%"])
     expect(page.locator("#viewer")).to_contain_text("man, calm 50%")
     expect(page.locator("#unplayable")).to_be_visible()
     page.keyboard.press("Escape")
@@ -166,9 +164,7 @@ def test_the_keyboard_reaches_the_evidence_even_if_the_video_is_gone(visit, repo
 
 def test_names_and_labels_stay_text(visit, tmp_path):
     failed = Description(path=f"failed{HTML}\udce9", error=HTML)
-    write_report(
-        write_annotations(tmp_path / "<img src=x>.jsonl", [HOSTILE, failed]), tmp_path / "report.html"
-    )
+    write_report(write_annotations(tmp_path / "<img src=x>.jsonl", [HOSTILE, failed]), tmp_path / "report.html")
     page = visit(tmp_path / "report.html")
     page.select_option("#feeling", HTML)
     page.get_by_label("Words").fill("constructor")
@@ -181,9 +177,7 @@ def test_names_and_labels_stay_text(visit, tmp_path):
 
 def test_ten_thousand_clips_come_a_page_at_a_time(visit, tmp_path, caplog):
     record = CLIPS[0].to_dict()
-    lines = [
-        json.dumps(record | {"path": f"{n:05}.mp4", "confidence": 1 - n / 10_000}) for n in range(10_000)
-    ]
+    lines = [json.dumps(record | {"path": f"{n:05}.mp4", "confidence": 1 - n / 10_000}) for n in range(10_000)]
     (tmp_path / "out.jsonl").write_text("\n".join(lines))
     write_report(tmp_path / "out.jsonl", tmp_path / "report.html")
     assert "no thumbnails" in caplog.text and not store_path(tmp_path / "out.jsonl").exists()
@@ -226,16 +220,9 @@ def test_unusable_annotations_are_named_and_leave_no_page(text, cause, tmp_path)
 
 
 def test_a_notebook_shows_frames_and_text(visit, tmp_path):
-    cells = "".join(
-        f"<section>{to_html(statement)}</section>" for statement in (*CLIPS[2:], EVENTS[1], HOSTILE)
-    )
+    cells = "".join(f"<section>{to_html(statement)}</section>" for statement in (*CLIPS[2:], EVENTS[1], HOSTILE))
     (tmp_path / "cells.html").write_text(f'<meta charset="utf-8">{cells}', encoding="utf-8")
     page = visit(tmp_path / "cells.html")
-    expect(page.locator("section")).to_contain_text(
-        ["frying", "Nothing to see", "not a video", "hungry", HTML]
-    )
-    assert (
-        page.locator("section").first.locator("img").evaluate_all("all => all.map(i => i.naturalWidth)")
-        == [160] * 6
-    )
+    expect(page.locator("section")).to_contain_text(["frying", "Nothing to see", "not a video", "hungry", HTML])
+    assert page.locator("section").first.locator("img").evaluate_all("all => all.map(i => i.naturalWidth)") == [160] * 6
     assert page.evaluate("window.hacked") is None

@@ -64,9 +64,7 @@ def searcher(clips, tmp_path_factory):
 
 def test_each_clip_event_or_stretch_is_one_hit(searcher, caplog):
     hits = searcher.search(BIRD)
-    assert {
-        (hit.path, hit.start_seconds, hit.end_seconds, hit.described and hit.sentence) for hit in hits[:4]
-    } == {
+    assert {(hit.path, hit.start_seconds, hit.end_seconds, hit.described and hit.sentence) for hit in hits[:4]} == {
         ("short.mp4", 0, 15, "A bird is sitting."),
         ("story.mp4", 20, 40, "A parrot is looking."),
         ("long.mp4", 100, 100, False),
@@ -121,9 +119,7 @@ def test_the_annotation_file_decides_what_can_be_found(clips, tmp_path):
     records = [json.loads(line) for line in output.read_text().splitlines()[1:]]
     kept = [json.dumps(r, ensure_ascii=False, sort_keys=True, separators=(",", ":")) for r in records]
     del kept[1]
-    output.write_text(
-        "\r\n\r\n".join(kept) + '\r\n{"schema": 1, "path": "short.mp4", "dur', encoding="utf-8-sig"
-    )
+    output.write_text("\r\n\r\n".join(kept) + '\r\n{"schema": 1, "path": "short.mp4", "dur', encoding="utf-8-sig")
     assert {hit.path for hit in Searcher(output).search(BIRD, limit=99)} == {
         "man.mp4",
         "long.mp4",

@@ -65,8 +65,7 @@ def test_chromium_reads_labels_as_text():
 @given(st.lists(st.text() | st.just(MARKUP), min_size=1, max_size=5), st.sampled_from(["srt", "vtt"]))
 def test_any_label_stays_inside_its_own_cue(labels, format):
     events = [
-        Event(start_seconds=n, end_seconds=n + 1, sentence=f"A {label} is here.")
-        for n, label in enumerate(labels)
+        Event(start_seconds=n, end_seconds=n + 1, sentence=f"A {label} is here.") for n, label in enumerate(labels)
     ]
     text = "".join(subtitles(events, format))
     assert text.count("-->") == len(events)

@@ -54,10 +54,7 @@ def test_train_shows_progress_and_a_cross_validated_report(trained):
     assert result.returncode == 0
     assert "16/16" in result.stderr
     assert "no motion was found in 4 of the clips" in result.stderr
-    assert (
-        "accuracy 100.0% (16 of 16), leaving out one of 4 groups at a time (ann, bob, cy, di)"
-        in result.stdout
-    )
+    assert "accuracy 100.0% (16 of 16), leaving out one of 4 groups at a time (ann, bob, cy, di)" in result.stdout
 
 
 @pytest.mark.parametrize(("label", "rate", "side"), [("swipe left", 60, 288), ("swipe right", 15, 120)])
@@ -158,9 +155,7 @@ def test_newer_damaged_and_pickled_models_are_refused(trained, tmp_path):
 
 @pytest.mark.parametrize("suffix", ["png", "svg", "pdf"])
 def test_a_plot_takes_any_label_and_replaces_an_older_plot(tmp_path, suffix):
-    report = training.Report(
-        "", {Path("a"): r"$\x$", Path("b"): "<b>"}, {Path("a"): {}, Path("b"): {"<b>": 1}}
-    )
+    report = training.Report("", {Path("a"): r"$\x$", Path("b"): "<b>"}, {Path("a"): {}, Path("b"): {"<b>": 1}})
     for _ in range(2):
         plot_confusion(report, tmp_path / f"plot.{suffix}")
     assert suffix.encode() in (tmp_path / f"plot.{suffix}").read_bytes()[:200].lower()
@@ -183,9 +178,7 @@ def test_folds_keep_a_video_together_and_every_label_to_learn_from(parts_of_vide
         assert seen == set(labels.values())
 
 
-@pytest.mark.parametrize(
-    ("pattern", "message"), [("(", "not a regular"), ("z", "finds nothing"), ("^", "fewer")]
-)
+@pytest.mark.parametrize(("pattern", "message"), [("(", "not a regular"), ("z", "finds nothing"), ("^", "fewer")])
 def test_a_bad_group_pattern_is_explained(clips, pattern, message):
     with pytest.raises(InputError, match=message):
         training.cross_validate(clips, group_by=pattern)

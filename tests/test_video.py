@@ -73,9 +73,7 @@ def read(path, sampling=Sampling(), **options):  # noqa: B008
 def test_each_tick_gets_the_first_picture_at_or_after_it(counters, name, rates, first, length):
     samplings = [Sampling(rate, 32) for rate in rates]
     end = min(first + (length or math.inf), RATE * SECONDS)
-    with Video(
-        counters / name, start_seconds=first / RATE, end_seconds=length and (first + length) / RATE
-    ) as video:
+    with Video(counters / name, start_seconds=first / RATE, end_seconds=length and (first + length) / RATE) as video:
         served = list(video.frames(samplings))
     times = [frame.seconds for _, frame in served]
     assert times == sorted(times)
@@ -121,9 +119,7 @@ def test_frames_are_the_same_for_any_thread_count(example_clip, tmp_path):
     ffmpeg(f"-i {{}} -an -t 3 {H264} -g 25 {{}}", example_clip, tmp_path / "whole.mp4")
     ffmpeg("-i whole.mp4 -c copy -bsf:v noise=amount=9000 damaged.mp4", cwd=tmp_path)
     for name in ("whole.mp4", "damaged.mp4"):
-        (one, one_video), (four, four_video) = (
-            read(tmp_path / name, Sampling(3, 90), threads=n) for n in (1, 4)
-        )
+        (one, one_video), (four, four_video) = (read(tmp_path / name, Sampling(3, 90), threads=n) for n in (1, 4))
         assert [frame.seconds for frame in one] == [frame.seconds for frame in four]
         assert all(np.array_equal(a.image, b.image) for a, b in zip(one, four, strict=True))
         assert one_video.warnings == four_video.warnings
@@ -186,9 +182,7 @@ def test_memory_does_not_grow_with_length(counters, tmp_path):
     for loops in (4, 49):
         ffmpeg(f"-stream_loop {loops} -i {{}} -c copy {{}}", counters / "b-frames.mp4", tmp_path / "long.mp4")
         tracemalloc.start()
-        assert sum(1 for _ in read_frames(tmp_path / "long.mp4")) == pytest.approx(
-            (loops + 1) * SECONDS, rel=0.02
-        )
+        assert sum(1 for _ in read_frames(tmp_path / "long.mp4")) == pytest.approx((loops + 1) * SECONDS, rel=0.02)
         peaks.append(tracemalloc.get_traced_memory()[1])
         tracemalloc.stop()
     assert peaks[1] < 1.5 * peaks[0]

@@ -65,9 +65,7 @@ def assert_same_scene(path, reference):
     expected = list(read_frames(reference, SAMPLING))[-1].image
     assert frames[-1].image.shape == pytest.approx(expected.shape, abs=4)
     assert len({frame.image.shape for frame in frames}) == 1
-    small = [
-        np.asarray(Image.fromarray(image).resize((32, 18)), float) for image in (frames[-1].image, expected)
-    ]
+    small = [np.asarray(Image.fromarray(image).resize((32, 18)), float) for image in (frames[-1].image, expected)]
     assert np.abs(small[0] - small[1]).mean() < 3.5
 
 
@@ -108,9 +106,7 @@ def test_a_change_of_size_and_pixel_shape_is_followed(reference, tmp_path):
     assert_same_scene(tmp_path / "joined.ts", reference)
 
 
-@pytest.mark.parametrize(
-    "name", ["http:x.mp4", "concat:a|b.mp4", "100%d.mp4", "-猫 🐈.mp4", "caf\udce9", "a.m3u8"]
-)
+@pytest.mark.parametrize("name", ["http:x.mp4", "concat:a|b.mp4", "100%d.mp4", "-猫 🐈.mp4", "caf\udce9", "a.m3u8"])
 def test_a_name_is_only_a_name(reference, tmp_path, monkeypatch, name):
     monkeypatch.chdir(tmp_path)
     (tmp_path / name).write_bytes(reference.read_bytes())

@@ -98,9 +98,7 @@ class Describer:
             except VideoError as error:
                 return Description(path=_path_of(source), error=str(error))
             except DetectorError as error:
-                return Description(
-                    path=_path_of(source), error=f"{_path_of(source) or 'the frames given'}: {error}"
-                )
+                return Description(path=_path_of(source), error=f"{_path_of(source) or 'the frames given'}: {error}")
 
         return ordered_map(attempt, sources, 1 if is_one else at_once)
 
@@ -127,30 +125,22 @@ class Describer:
 
     def interpret(self, evidence: Sequence[Evidence], embeddings: Sequence[Embedding] = ()) -> Statement:
         """What would be said of a clip with this evidence."""
-        return self._statement(
-            Scene(0, 0, list(evidence), list(embeddings), [], self.planner.hypotheses(evidence))
-        )
+        return self._statement(Scene(0, 0, list(evidence), list(embeddings), [], self.planner.hypotheses(evidence)))
 
     def _open(self, source: Source | Video, start_seconds: float | None, end_seconds: float | None) -> Video:
         if isinstance(source, Video):
             return source
         return Video(source, start_seconds=start_seconds, end_seconds=end_seconds, threads=self._threads)
 
-    def _describe(
-        self, source: Source, threads: int, *, timeline: bool = False, **span: float | None
-    ) -> Description:
+    def _describe(self, source: Source, threads: int, *, timeline: bool = False, **span: float | None) -> Description:
         with Video(source, threads=threads, **span) as video:
-            said = summarise(
-                map(self._event, self._scenes(video, threads, timeline=timeline)), timeline=timeline
-            )
+            said = summarise(map(self._event, self._scenes(video, threads, timeline=timeline)), timeline=timeline)
             duration_seconds, warnings = round(video.duration_seconds, 3), video.warnings + said.warnings
         return replace(said, path=_path_of(source), duration_seconds=duration_seconds, warnings=warnings)
 
     def _scenes(self, video: Video, threads: int, *, timeline: bool) -> Iterator[Scene]:
         def say_the_same(first: Scene, second: Scene) -> bool:
-            ours, theirs = (
-                [triple for triple, _ in self.planner.choose(one.hypotheses, 1)] for one in (first, second)
-            )
+            ours, theirs = ([triple for triple, _ in self.planner.choose(one.hypotheses, 1)] for one in (first, second))
             return ours == theirs
 
         parts = read_parts(video, self._panel.samplings, timeline=timeline)
@@ -161,9 +151,7 @@ class Describer:
         evidence, embeddings = self._panel.watch(part)
         frames = part.frames.get(OVERVIEW, [])
         thumbnails = [
-            _thumbnail(frames[index])
-            for index in sorted({len(frames) * sixth // 6 for sixth in (1, 3, 5)})
-            if frames
+            _thumbnail(frames[index]) for index in sorted({len(frames) * sixth // 6 for sixth in (1, 3, 5)}) if frames
         ]
         hypotheses = self.planner.hypotheses(evidence)
         return Scene(part.start_seconds, part.end_seconds, evidence, embeddings, thumbnails, hypotheses)
@@ -178,9 +166,7 @@ class Describer:
         for triple, confidence in self.planner.choose(scene.hypotheses, 1 + ALTERNATIVES):
             grounds = Grounds(self.knowledge, self.planner.reader, triple, scene.evidence)
             details, detail_words = (Details(), []) if self._paper else grounds.details(rich=self._detail)
-            worded.append(
-                (*self._realizer.realize(triple, details), round(confidence, 3), grounds, detail_words)
-            )
+            worded.append((*self._realizer.realize(triple, details), round(confidence, 3), grounds, detail_words))
         if not worded:
             return seen
         (sentence, triple, confidence, grounds, detail_words), *others = worded

@@ -29,6 +29,4 @@ def require(module: str, *, extra: str) -> ModuleType:
     try:
         return importlib.import_module(module)
     except ModuleNotFoundError as error:
-        raise VidtextError(
-            f"this needs {error.name}: in the vidtext folder, run pip install '.[{extra}]'"
-        ) from error
+        raise VidtextError(f"this needs {error.name}: in the vidtext folder, run pip install '.[{extra}]'") from error

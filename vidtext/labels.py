@@ -19,9 +19,7 @@ Labels = str | os.PathLike[str] | Iterable[str]
 
 def read_labels(labels: Labels, lexicon: Lexicon) -> list[Evidence]:
     """From a file with one label a line, or from the lines themselves."""
-    origin, lines = (
-        (str(labels), _lines(Path(labels))) if isinstance(labels, str | os.PathLike) else ("labels", labels)
-    )
+    origin, lines = (str(labels), _lines(Path(labels))) if isinstance(labels, str | os.PathLike) else ("labels", labels)
     found: dict[tuple[str, str], Evidence] = {}
     heading = None
     for number, line in enumerate(lines, start=1):
@@ -68,9 +66,6 @@ def _guess_kind(text: str, lexicon: Lexicon) -> str:
         words[-1].endswith("ing") and words[-1] in lexicon.verb_bases
     )
     is_noun_first = (
-        len(words) > 1
-        and words[0] in lexicon.nouns
-        and words[0].endswith("ing")
-        and words[0] not in lexicon.verb_bases
+        len(words) > 1 and words[0] in lexicon.nouns and words[0].endswith("ing") and words[0] not in lexicon.verb_bases
     )
     return "activity" if has_verb and not is_noun_first else "object"

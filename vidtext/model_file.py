@@ -50,8 +50,7 @@ def load(path: Path, detector: str, build: Any) -> Any:
         header = _read_header(path)
         if header["format"] > FORMAT_VERSION:
             raise ModelError(
-                f"{path}: has format {header['format']}, and this vidtext reads up to {FORMAT_VERSION}; "
-                "upgrade vidtext"
+                f"{path}: has format {header['format']}, and this vidtext reads up to {FORMAT_VERSION}; upgrade vidtext"
             )
         if header["detector"] != detector:
             raise ModelError(f"{path}: is for the detector {header['detector']}, not {detector}")

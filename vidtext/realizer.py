@@ -13,9 +13,7 @@ from vidtext.triple import Triple
 
 NUMBERS = {2: "two", 3: "three", 4: "four", 5: "five"}
 MANY = 6  # a count from here up is said with a bare plural
-VOWEL_SOUND = re.compile(
-    r"(?!uni[^mnd]|u[bkrst][aeiou]|eu|ewe|onc?e\b)[aeiou8]|hour|hono|honest|heir|x\W|mp\d|suv\b"
-)
+VOWEL_SOUND = re.compile(r"(?!uni[^mnd]|u[bkrst][aeiou]|eu|ewe|onc?e\b)[aeiou8]|hour|hono|honest|heir|x\W|mp\d|suv\b")
 
 
 @dataclass(frozen=True)
@@ -85,9 +83,7 @@ class Realizer:
     def _sentences(self, triple: Triple, details: Details) -> Iterator[tuple[str, Triple]]:
         subject, verb, preposition, target = triple
         entry = self._entry(subject)
-        several = not entry.mass and (
-            details.subject_count > 1 or (entry.plural == subject and entry.form == "plural")
-        )
+        several = not entry.mass and (details.subject_count > 1 or (entry.plural == subject and entry.form == "plural"))
         form = "bare" if entry.mass else "plural" if several else "the" if entry.form == "the" else "a"
         opening = self.noun_phrase(subject, form, count=details.subject_count, colour=details.subject_colour)
         owner = self.pronouns(subject, plural=several)[2]
@@ -99,9 +95,7 @@ class Realizer:
         if target is None or details.object_wording:
             yield _join(action, preposition, details.object_wording, closing), triple
             return
-        for form in (
-            ["a"] if target == subject and not entry.mass else self._object_forms(verb, preposition, target)
-        ):
+        for form in ["a"] if target == subject and not entry.mass else self._object_forms(verb, preposition, target):
             phrase = self.noun_phrase(
                 target, form, count=details.object_count, colour=details.object_colour, owner=owner
             )

@@ -40,9 +40,7 @@ def build_detector(wanted: Detector | str | Path, settings: Settings) -> Detecto
     except VidtextError:
         raise
     except Exception as error:  # a user's module may raise anything
-        raise DetectorError(
-            f"detector {name_of(wanted)} cannot be loaded: {type(error).__name__}: {error}"
-        ) from error
+        raise DetectorError(f"detector {name_of(wanted)} cannot be loaded: {type(error).__name__}: {error}") from error
     if not callable(getattr(found, "detect", None)):
         raise DetectorError(f"detector {name_of(wanted)} has no detect(frames) method")
     return found
@@ -59,9 +57,7 @@ def _locate(text: str) -> tuple[Any, str | None]:
     if name in entry_points(group=GROUP).names:
         return find_detector(name), model or None
     if (path := Path(text)).exists() and path.suffix != ".py":
-        runner = detector_for(path) or (
-            "ultralytics" if path.suffix.lower() in ULTRALYTICS_SUFFIXES else "stip"
-        )
+        runner = detector_for(path) or ("ultralytics" if path.suffix.lower() in ULTRALYTICS_SUFFIXES else "stip")
         return find_detector(runner), text
     module, _, attribute = text.rpartition(":")
     if not module:
@@ -70,7 +66,5 @@ def _locate(text: str) -> tuple[Any, str | None]:
     if module.endswith(".py"):
         return reduce(getattr, rest, runpy.run_path(module)[first]), None
     if "" not in sys.path:
-        sys.path.append(
-            ""
-        )  # an installed command does not look in the current folder, but users expect it to
+        sys.path.append("")  # an installed command does not look in the current folder, but users expect it to
     return reduce(getattr, [first, *rest], importlib.import_module(module)), None

@@ -37,9 +37,7 @@ def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def prepared(
-    model: str, recipe: str, build: Callable[[Path, Path], None], *, copy: Path | None = None
-) -> Path:
+def prepared(model: str, recipe: str, build: Callable[[Path, Path], None], *, copy: Path | None = None) -> Path:
     """The cache folder that `build(source_folder, new_folder)` fills from a hub model or a model folder.
 
     `recipe` names what `build` makes; change it when `build` changes, and the model is exported again.
@@ -47,9 +45,7 @@ def prepared(
     """
     name = model
     if Path(model).is_dir():
-        files = [
-            (file.name, file.stat().st_size, file.stat().st_mtime) for file in sorted(Path(model).iterdir())
-        ]
+        files = [(file.name, file.stat().st_size, file.stat().st_mtime) for file in sorted(Path(model).iterdir())]
         name = f"{Path(model).resolve().name}-{hashlib.sha256(repr(files).encode()).hexdigest()[:12]}"
     folder = cache_folder("models", re.sub(r"[^\w.-]", "-", f"{name}-{recipe}"))
     if not folder.is_dir():
@@ -79,9 +75,7 @@ def fetch(model: str) -> Path:
     name, _, revision = model.partition("@")
     try:
         return Path(
-            snapshot_download(
-                name, revision=revision or None, allow_patterns=["*.json", "*.model", "*.safetensors"]
-            )
+            snapshot_download(name, revision=revision or None, allow_patterns=["*.json", "*.model", "*.safetensors"])
         )
     except Exception as error:  # the hub passes on whatever its HTTP client raises
         raise ModelError(
@@ -95,9 +89,7 @@ def convert(module: Any, example: Any, shape: list[int]) -> Any:
     return load_openvino().convert_model(module.eval(), example_input=example, input=[shape])
 
 
-def compile_model(
-    path: Path, *, threads: int | None = None, precision: str | None = None, **properties: Any
-) -> Any:
+def compile_model(path: Path, *, threads: int | None = None, precision: str | None = None, **properties: Any) -> Any:
     """Load a saved OpenVINO model. `precision` is "f32", or None for the fastest that the CPU has."""
     # Pinned threads of several processes would all land on the first cores.
     config: dict[str, Any] = {"PERFORMANCE_HINT": "LATENCY", "ENABLE_CPU_PINNING": False, **properties}

@@ -18,9 +18,7 @@ class Panel:
                 raise DetectorError(f"detector {name}: its `sampling` must be a vidtext.Sampling")
         self.samplings = [_sampling(detector) for _, detector in detectors]
         self.thread_safe = all(getattr(detector, "thread_safe", False) for _, detector in detectors)
-        self.open_vocabulary = {
-            name for name, one in self._detectors.items() if getattr(one, "open_vocabulary", False)
-        }
+        self.open_vocabulary = {name for name, one in self._detectors.items() if getattr(one, "open_vocabulary", False)}
 
     def watch(self, part: Part) -> tuple[list[Evidence], list[Embedding]]:
         """Nothing is made of a blank part."""

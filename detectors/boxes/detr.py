@@ -18,9 +18,7 @@ PIXELS = 384 * 576
 class DetrDetector(BoxDetector):
     """`model` is a DETR on the hub or in a folder. Each picture is scaled to an area of `pixels`."""
 
-    def __init__(
-        self, model: str | None = None, *, pixels: int = PIXELS, settings: Settings | None = None
-    ) -> None:
+    def __init__(self, model: str | None = None, *, pixels: int = PIXELS, settings: Settings | None = None) -> None:
         folder = runtime.prepared(model or (settings and settings.model) or DEFAULT_MODEL, "boxes1", _export)
         self._labels = np.array(json.loads((folder / "labels.json").read_text(encoding="utf-8")))
         threads = settings.threads if settings else None

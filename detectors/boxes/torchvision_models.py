@@ -66,6 +66,5 @@ def _pretrained(name: str, weights: Any) -> Any:
             return models.get_model(name, weights=weights)
     except OSError as error:
         raise ModelError(
-            f"cannot fetch the weights of {name} ({error}). Save {weights.url} "
-            f"in {torch.hub.get_dir()}/checkpoints"
+            f"cannot fetch the weights of {name} ({error}). Save {weights.url} in {torch.hub.get_dir()}/checkpoints"
         ) from error

@@ -41,9 +41,7 @@ class Step:
         left, top, right, bottom = (self.edges - self.still_edges).tolist()
         sides, still_sides = ((edges[2:] - edges[:2]).clip(1e-4) for edges in (self.edges, self.still_edges))
         shift = np.array([median([left, right, 0]), median([top, bottom, 0])]) / size(self.edges)
-        return (
-            np.append(shift, DEPTH_SIZES * median([*np.log(still_sides / sides), 0])) / self.duration_seconds
-        )
+        return np.append(shift, DEPTH_SIZES * median([*np.log(still_sides / sides), 0])) / self.duration_seconds
 
 
 @dataclass(eq=False)

@@ -32,9 +32,7 @@ class UltralyticsDetector(BoxDetector):
 
     def find(self, image: np.ndarray) -> Sightings:
         bgr = np.ascontiguousarray(image[..., ::-1])
-        (result,) = self._model.predict(
-            bgr, conf=MIN_PROBABILITY, device=self._device, save=False, verbose=False
-        )
+        (result,) = self._model.predict(bgr, conf=MIN_PROBABILITY, device=self._device, save=False, verbose=False)
         boxes = (result.obb if result.boxes is None else result.boxes).cpu().numpy()
         height, width = image.shape[:2]
         labels = np.array([result.names[int(number)].replace("_", " ") for number in boxes.cls], dtype=str)
@@ -73,6 +71,4 @@ def _open(ultralytics: Any, path: Path) -> Any:
             torch.manual_seed(0)  # an untrained model, too, gives the same answer on every run
             return ultralytics.YOLO(path)
     except Exception as error:  # each format's loader has its own errors
-        raise ModelError(
-            f"{path}: ultralytics cannot load it: {str(error).strip().splitlines()[0]}"
-        ) from error
+        raise ModelError(f"{path}: ultralytics cannot load it: {str(error).strip().splitlines()[0]}") from error

@@ -22,9 +22,7 @@ class StipDetector:
     sampling = Sampling(FRAMES_PER_SECOND, SHORT_SIDE_PIXELS)
     features_name = "stip1"  # change this with the features, and cached ones are made again
 
-    def __init__(
-        self, model: str | os.PathLike[str] | None = None, *, settings: Settings | None = None
-    ) -> None:
+    def __init__(self, model: str | os.PathLike[str] | None = None, *, settings: Settings | None = None) -> None:
         self.classifier = Classifier.load(Path(model or (settings and settings.model) or SHIPPED_MODEL))
         self._threads = settings.threads if settings else None
 

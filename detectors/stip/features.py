@@ -49,9 +49,7 @@ def find_points(pictures: Iterator[np.ndarray], *, threads: int | None = None) -
         kernel, blurred = gaussian(spatial_variance), np.empty_like(block)
         for picture, target in zip(block, blurred, strict=True):
             cv2.sepFilter2D(picture, -1, kernel, kernel, dst=target)
-        return [
-            finders[level, spatial_variance, each].push(blurred, last=last) for each in TEMPORAL_VARIANCES
-        ]
+        return [finders[level, spatial_variance, each].push(blurred, last=last) for each in TEMPORAL_VARIANCES]
 
     with ThreadPoolExecutor(threads or usable_cores()) as pool:
         block = list(islice(pictures, BLOCK_FRAMES))

@@ -36,9 +36,7 @@ def gather(source: ClipSource) -> Clips:
     elif (given := Path(source)).is_dir():
         folder, paths = given, ["."]
     elif not given.is_file():
-        raise InputError(
-            f"{name}: {'not a folder or a regular file' if given.exists() else 'no such folder or file'}"
-        )
+        raise InputError(f"{name}: {'not a folder or a regular file' if given.exists() else 'no such folder or file'}")
     elif given.suffix.lower() in VIDEO_SUFFIXES:
         folder, paths = given.parent, [given.name]
     else:
@@ -74,9 +72,7 @@ def _read_list(file: Path) -> tuple[Path, list[str]]:
         raise InputError(
             f"{file}: read as a list of local paths, one a line, but none exists (such as {paths[0][:80]!r})"
         )
-    while paths and not (
-        os.path.lexists(folder / paths[0]) or Path(paths[0]).suffix.lower() in VIDEO_SUFFIXES
-    ):
+    while paths and not (os.path.lexists(folder / paths[0]) or Path(paths[0]).suffix.lower() in VIDEO_SUFFIXES):
         log.warning("%s: taking %r for a title, since there is no such file", file, paths.pop(0))
     return folder, paths
 
@@ -101,11 +97,7 @@ def read_origin(clip: Path) -> Origin:
         if os.path.isfile(file := clip.with_name(f"{stem}.info.json")):  # noqa: PTH113 (the name may be too long)
             try:
                 info = json.loads(file.read_bytes())
-                return Origin(
-                    *(None if info.get(name) is None else str(info[name]) for name in ("id", "title"))
-                )
+                return Origin(*(None if info.get(name) is None else str(info[name]) for name in ("id", "title")))
             except (OSError, ValueError, AttributeError, RecursionError):
-                return Origin(
-                    warning=f"{file.name} cannot be read as yt-dlp's JSON, so there is no id or title"
-                )
+                return Origin(warning=f"{file.name} cannot be read as yt-dlp's JSON, so there is no id or title")
     return Origin()

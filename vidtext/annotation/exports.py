@@ -33,9 +33,7 @@ class Exports:
         if target.resolve() == self._annotations.resolve():
             raise InputError(f"{target} cannot hold both the JSON Lines and the CSV")
         if not self._may_replace(target):
-            raise InputError(
-                f"{target} exists, and is not as vidtext left it; move it, or choose another name"
-            )
+            raise InputError(f"{target} exists, and is not as vidtext left it; move it, or choose another name")
 
     def write_csv(self, target: Path) -> None:
         with atomically(target) as scratch:
@@ -55,17 +53,11 @@ class Exports:
             if captions.get(target) is None:
                 captions[target] = record["sentence"] and record["sentence"].encode()
             elif record["sentence"]:
-                log.warning(
-                    "%s gets no caption: %s is that of a clip with the same stem", record["path"], target
-                )
-        self._note(
-            _receipt(path, hashlib.sha256(text).hexdigest()) for path, text in captions.items() if text
-        )
+                log.warning("%s gets no caption: %s is that of a clip with the same stem", record["path"], target)
+        self._note(_receipt(path, hashlib.sha256(text).hexdigest()) for path, text in captions.items() if text)
         kept = [target for target, text in captions.items() if not self._write_caption(target, text) and text]
         if kept:
-            log.warning(
-                "%d captions, such as %s, are not as vidtext left them, and are kept", len(kept), kept[0]
-            )
+            log.warning("%d captions, such as %s, are not as vidtext left them, and are kept", len(kept), kept[0])
         return sum(map(bool, captions.values())) - len(kept)
 
     def _caption_path(self, record: Record, folder: Path) -> Path:
@@ -119,6 +111,4 @@ def _cell(value: object) -> object:
     """Spreadsheets run text that starts like a formula, and some split cells at semicolons despite quotes."""
     if not isinstance(value, str):
         return value
-    return re.sub(
-        r"""(^|;)(?=[\s"]*[=+\-@\uff1d\uff0b\uff0d\uff20])""", r"\1'", re.sub(r"[\x00-\x1f]", " ", value)
-    )
+    return re.sub(r"""(^|;)(?=[\s"]*[=+\-@\uff1d\uff0b\uff0d\uff20])""", r"\1'", re.sub(r"[\x00-\x1f]", " ", value))

@@ -47,9 +47,7 @@ class Journal:
         if os.path.lexists(self._file) and not self._file.is_file():
             raise InputError(f"{self._output}: not a regular file; give the name of a JSON Lines file")
         if self._file.exists():
-            next(
-                record_lines(self._output), None
-            )  # refuses a stranger's file before a lock is left beside it
+            next(record_lines(self._output), None)  # refuses a stranger's file before a lock is left beside it
         with ExitStack() as stack, self._explained():
             try:
                 stack.enter_context(FileLock(self._file.with_name(f".{self._file.name}.lock"), timeout=0))
@@ -59,13 +57,9 @@ class Journal:
             self._store = stack.enter_context(MomentStore(self._output))
             stored = self._store.encoders().keys()
             if unstored := [key for key in self._clips.keys if self._is_finished(key) and key not in stored]:
-                log.warning(
-                    "%s lacks %d finished clips, which will be done again", self._store.path, len(unstored)
-                )
+                log.warning("%s lacks %d finished clips, which will be done again", self._store.path, len(unstored))
             stale = {key for key, entry in self._entries.items() if entry.failed}.union(unstored)
-            stale -= {
-                key for key in stale.difference(self._clips.keys) if os.path.lexists(self._clips.folder / key)
-            }
+            stale -= {key for key in stale.difference(self._clips.keys) if os.path.lexists(self._clips.folder / key)}
             for key in stale:
                 del self._entries[key]
             if stale or not tidy:
@@ -119,9 +113,7 @@ class Journal:
         present = [key for key in self._clips.keys if self._is_finished(key)]
         changed = [key for key in present if self._has_changed(key)]
         if elsewhere and 2 * len(changed) >= len(present):
-            raise InputError(
-                f"{self._output} is about other clips, those in {elsewhere}; choose a new output"
-            )
+            raise InputError(f"{self._output} is about other clips, those in {elsewhere}; choose a new output")
         for key in changed:
             del self._entries[key]
         if count != len(self._entries) or any(entry.outdated for entry in self._entries.values()):

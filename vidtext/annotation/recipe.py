@@ -49,8 +49,7 @@ def check_same(made_with: dict[str, Any], fingerprint: dict[str, Any], output: P
     ]
     if differences:
         raise InputError(
-            f"{output} was made with other options: {'; '.join(differences)}. "
-            "Repeat those, or choose a new output"
+            f"{output} was made with other options: {'; '.join(differences)}. Repeat those, or choose a new output"
         )
     if made_with.get("weights") != fingerprint["weights"]:
         raise InputError(
@@ -92,9 +91,7 @@ def _digest(path: Path) -> str:
     if not path.is_dir():
         return file_sha256(path)[:16] if path.is_file() else "missing"
     files = (file for file in sorted(path.rglob("*")) if file.is_file())
-    data = (
-        file for file in files if file.suffix not in (".py", ".pyc", ".md", ".typed") and file.name[0] != "."
-    )
+    data = (file for file in files if file.suffix not in (".py", ".pyc", ".md", ".typed") and file.name[0] != ".")
     return hashlib.sha256("".join(map(file_sha256, data)).encode()).hexdigest()[:16]
 
 

@@ -65,9 +65,7 @@ def parse_record(path: str | os.PathLike[str], line: Line) -> Record:
             raise InputError(f"{path}: line {line.number} is damaged; mend or delete that line") from None
         record = None
     if isinstance(record, dict) and isinstance(schema := record.get("schema"), int) and schema > SCHEMA:
-        raise InputError(
-            f"{path}: line {line.number} has schema {schema}, from a newer vidtext; upgrade to read it"
-        )
+        raise InputError(f"{path}: line {line.number} has schema {schema}, from a newer vidtext; upgrade to read it")
     if not _is_record(record):
         raise _foreign(path, line.number)
     return record

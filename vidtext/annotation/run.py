@@ -57,9 +57,7 @@ class Run:
         self.waiting = self.clips.keys
         recipe = Recipe.from_options(options)
         self._orders = Orders(recipe, recipe.fingerprint(), self.clips.folder, timeout_seconds, Path.cwd())
-        self._journal = (
-            None if output is None else Journal(Path(output), self.clips, self._orders.fingerprint)
-        )
+        self._journal = None if output is None else Journal(Path(output), self.clips, self._orders.fingerprint)
         self._resources = ExitStack()
 
     def __enter__(self) -> Self:

@@ -81,8 +81,7 @@ def _annotation(description: Description, folder: Path, key: str) -> Annotation:
     changes: dict[str, Any] = {
         "path": key,
         "thumbnails": [],
-        "timeline": description.timeline
-        and [replace(event, thumbnails=[]) for event in description.timeline],
+        "timeline": description.timeline and [replace(event, thumbnails=[]) for event in description.timeline],
         "warnings": description.warnings + ([warning] if warning else []),
     }
     return Annotation(**vars(description) | changes, video_id=video_id, title=title)

@@ -74,9 +74,7 @@ class Worker:
             if reply == READY or (last_try and reply != GONE):
                 return process
             ending, self._process = process.kill(), None
-        raise VidtextError(
-            f"a worker died while loading the models ({ending}); if memory is short, lower --workers"
-        )
+        raise VidtextError(f"a worker died while loading the models ({ending}); if memory is short, lower --workers")
 
 
 class _Process:

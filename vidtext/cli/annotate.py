@@ -32,9 +32,7 @@ _LOG_INTERVAL_SECONDS = 30  # between progress lines, when they go to a file
     metavar="FOLDER",
     help="Also write a .txt for each clip. Give DIR to put them beside the clips.",
 )
-@click.option(
-    "--workers", type=click.IntRange(min=1), metavar="N", help="Clips at once.  [default: one a core]"
-)
+@click.option("--workers", type=click.IntRange(min=1), metavar="N", help="Clips at once.  [default: one a core]")
 @click.option("--ray", metavar="ADDRESS", help="Run on the Ray cluster at HOST:PORT, or auto.")
 @click.option(
     "--timeout",

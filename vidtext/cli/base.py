@@ -31,9 +31,7 @@ class LazyGroup(click.Group):
         return importlib.import_module(self.modules[cmd_name]).command if cmd_name in self.modules else None
 
     def invoke(self, ctx: click.Context) -> Any:
-        logging.getLogger("vidtext").handlers = logging.getLogger("vidtext_detectors").handlers = [
-            _Warnings()
-        ]
+        logging.getLogger("vidtext").handlers = logging.getLogger("vidtext_detectors").handlers = [_Warnings()]
         try:
             return super().invoke(ctx)
         except BrokenPipeError:

@@ -40,13 +40,9 @@ def command(
     describer = Describer(**setup)
     if subtitle_format or (request["timeline"] and not as_json):
         del request["timeline"]
-        results = (
-            _stream(describer, clip, request, subtitle_format, explain, len(clips) > 1) for clip in clips
-        )
+        results = (_stream(describer, clip, request, subtitle_format, explain, len(clips) > 1) for clip in clips)
     else:
-        results = (
-            _show(one, as_json, explain, len(clips) > 1) for one in describer.describe_many(clips, **request)
-        )
+        results = (_show(one, as_json, explain, len(clips) > 1) for one in describer.describe_many(clips, **request))
     failed = False
     for result in results:
         for warning in result.warnings:

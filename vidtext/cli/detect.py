@@ -17,9 +17,7 @@ SHOWN_OF_EACH_KIND = 8
 
 @click.command(cls=ClipCommand)
 @click.argument("clips", metavar="CLIP...", nargs=-1, required=True, type=click.Path(readable=False))
-@click.option(
-    "--json", "as_json", is_flag=True, help="Print all of the evidence, as one line of JSON for each clip."
-)
+@click.option("--json", "as_json", is_flag=True, help="Print all of the evidence, as one line of JSON for each clip.")
 @detect_options
 def command(clips: tuple[str, ...], as_json: bool, setup: dict[str, Any], request: dict[str, Any]) -> None:
     """Print the strongest evidence that the detectors find in each clip."""
@@ -57,8 +55,6 @@ def _print_strongest(evidence: list[Evidence]) -> None:
         shown[item.detector, item.kind] += 1
         if shown[item.detector, item.kind] <= SHOWN_OF_EACH_KIND:
             count = f"x{item.count}" if item.count and item.count > 1 else None
-            what = " ".join(
-                filter(None, (item.subject and f"{item.subject}:", item.label, item.object, count))
-            )
+            what = " ".join(filter(None, (item.subject and f"{item.subject}:", item.label, item.object, count)))
             when = "" if item.seconds is None else f" at {clock(item.seconds)}"
             click.echo(printable(f"  {item.kind:9} {item.probability:.2f}  {what}  ({item.detector}{when})"))

@@ -27,9 +27,7 @@ def command(data: Path, each: bool, as_json: bool, setup: dict[str, Any], reques
 
     clips = read_captioned_clips(data)
     described = list(
-        tqdm(
-            Describer(**setup).describe_many(clips, **request), total=len(clips), unit=" clips", disable=None
-        )
+        tqdm(Describer(**setup).describe_many(clips, **request), total=len(clips), unit=" clips", disable=None)
     )
     errors = [description.error for description in described if description.error]
     for error in errors:
@@ -43,9 +41,7 @@ def command(data: Path, each: bool, as_json: bool, setup: dict[str, Any], reques
             "bleu4": scores.bleu4,
             "unsupported": scores.unsupported,
         }
-        listed = [
-            {"path": str(clip), "sentence": said.sentence, "cider": cider} for clip, said, cider in rows
-        ]
+        listed = [{"path": str(clip), "sentence": said.sentence, "cider": cider} for clip, said, cider in rows]
         print_json(totals | ({"each": listed} if each else {}))
     else:
         for clip, said, cider in rows:

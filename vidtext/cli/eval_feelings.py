@@ -9,12 +9,8 @@ from vidtext.cli.base import print_json
 
 @click.command("feelings")
 @click.argument("data", type=click.Path(path_type=Path))
-@click.option(
-    "--videos/--no-videos", default=True, help="Also describe DATA/videos, with nothing else given."
-)
-@click.option(
-    "--knowledge", type=click.Path(path_type=Path), metavar="DIR", help="A folder from `vidtext mine`."
-)
+@click.option("--videos/--no-videos", default=True, help="Also describe DATA/videos, with nothing else given.")
+@click.option("--knowledge", type=click.Path(path_type=Path), metavar="DIR", help="A folder from `vidtext mine`.")
 @click.option("--json", "as_json", is_flag=True, help="Print the figures as one line of JSON.")
 def command(data: Path, videos: bool, knowledge: Path | None, as_json: bool) -> None:
     """Score the mental states against DATA/annotations. The paper's models use DATA/states-adjectives.txt."""

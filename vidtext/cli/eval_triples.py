@@ -40,9 +40,7 @@ def command(data: Path, corpora: tuple[Path, ...], as_json: bool) -> None:
         return
     ours = {row["name"] for name in TITLES for row in tables[name]}
     for name, title in TITLES.items():
-        click.echo(
-            f"{title:34}{'binary %':^32}{'WUP %':^32}\n{'':34}{' subject    verb  object     all' * 2}"
-        )
+        click.echo(f"{title:34}{'binary %':^32}{'WUP %':^32}\n{'':34}{' subject    verb  object     all' * 2}")
         for row in tables[name]:
             _line(row["name"], [*row["binary"].values(), *row["wup"].values()])
             if row["name"] in PUBLISHED:

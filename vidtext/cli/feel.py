@@ -15,9 +15,7 @@ from vidtext.feelings import MODELS, feel, format_reason, format_states
 @click.option("--object", help="To whom or to what.")
 @click.option("--scene", help="Where, such as playground.")
 @click.option("--model", type=click.Choice(MODELS), default="default", help="The others are the paper's.")
-@click.option(
-    "--knowledge", type=click.Path(path_type=Path), metavar="DIR", help="A folder from `vidtext mine`."
-)
+@click.option("--knowledge", type=click.Path(path_type=Path), metavar="DIR", help="A folder from `vidtext mine`.")
 @click.option("--json", "as_json", is_flag=True, help="Print the distributions, as one line of JSON.")
 @click.option("--explain", is_flag=True, help="Say what led to each state.")
 def command(as_json: bool, explain: bool, **question: Any) -> None:

@@ -11,9 +11,7 @@ _PATH = click.Path(path_type=Path, readable=False)
 
 @click.command()
 @click.argument("corpora", metavar="CORPUS...", nargs=-1, required=True, type=_PATH)
-@click.option(
-    "-o", "--output", required=True, type=_PATH, metavar="DIR", help="The knowledge folder to write."
-)
+@click.option("-o", "--output", required=True, type=_PATH, metavar="DIR", help="The knowledge folder to write.")
 @click.option(
     "--background",
     multiple=True,

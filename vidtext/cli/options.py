@@ -15,9 +15,7 @@ class Time(click.ParamType):
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> float:
         try:
-            return sum(
-                float(part) * 60**place for place, part in enumerate(reversed(str(value).split(":", 2)))
-            )
+            return sum(float(part) * 60**place for place, part in enumerate(reversed(str(value).split(":", 2))))
         except ValueError:
             self.fail(f"{value!r} is not a time; give seconds (90) or minutes and seconds (1:30)", param, ctx)
 
@@ -45,15 +43,11 @@ DETECT_OPTIONS = [
         help="Also look for these nouns and activities, one a line.",
     ),
     click.option("--knowledge", type=click.Path(), metavar="DIR", help="Use a folder from `vidtext mine`."),
-    click.option(
-        "--device", default="cpu", metavar="cpu|cuda|auto", help="Where SigLIP runs.  [default: cpu]"
-    ),
+    click.option("--device", default="cpu", metavar="cpu|cuda|auto", help="Where SigLIP runs.  [default: cpu]"),
 ]
 SENTENCE_OPTIONS = [
     click.option("--timeline", is_flag=True, help="Describe each part of the video, with its times."),
-    click.option(
-        "--detail", is_flag=True, help="Add the place, a colour or an instrument where they are clear."
-    ),
+    click.option("--detail", is_flag=True, help="Add the place, a colour or an instrument where they are clear."),
 ]
 
 
@@ -64,9 +58,7 @@ def _grouped(options: list[Callable[..., Any]]) -> Callable[[Callable[..., Any]]
         @functools.wraps(command)
         def with_groups(**given: Any) -> Any:
             given["detectors"] = list(given["detectors"]) or None
-            setup, request = (
-                {name: given.pop(name) for name in names if name in given} for names in (SETUP, REQUEST)
-            )
+            setup, request = ({name: given.pop(name) for name in names if name in given} for names in (SETUP, REQUEST))
             return command(setup=setup, request=request, **given)
 
         return functools.reduce(lambda inner, option: option(inner), reversed(options), with_groups)

@@ -50,9 +50,7 @@ class Encoder:
 
     def embed_images(self, images: Sequence[np.ndarray]) -> np.ndarray:
         size = (model.IMAGE_PIXELS, model.IMAGE_PIXELS)
-        squares = [
-            np.asarray(Image.fromarray(image).resize(size, Image.Resampling.BILINEAR)) for image in images
-        ]
+        squares = [np.asarray(Image.fromarray(image).resize(size, Image.Resampling.BILINEAR)) for image in images]
         return self._embed("image", squares)
 
     def embed_texts(self, texts: Sequence[str]) -> np.ndarray:
@@ -74,9 +72,7 @@ class Encoder:
     def _tower(self, name: str) -> Tower:
         with self._loading:
             if name not in self._towers:
-                self._towers[name] = (
-                    CpuTower(name, self._threads) if self.device == "cpu" else self._on_gpu(name)
-                )
+                self._towers[name] = CpuTower(name, self._threads) if self.device == "cpu" else self._on_gpu(name)
             return self._towers[name]
 
     def _on_gpu(self, name: str) -> Tower:
@@ -98,9 +94,7 @@ class Encoder:
 
     def _tokens(self, text: str) -> np.ndarray:
         pieces = self._tokenizer.encode(text.lower().encode(errors="replace"))[: model.TEXT_TOKENS - 1]
-        return np.pad([*pieces, self._tokenizer.eos_id()], (0, model.TEXT_TOKENS - 1 - len(pieces))).astype(
-            np.int64
-        )
+        return np.pad([*pieces, self._tokenizer.eos_id()], (0, model.TEXT_TOKENS - 1 - len(pieces))).astype(np.int64)
 
 
 @cache

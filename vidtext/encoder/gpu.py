@@ -31,14 +31,10 @@ class TorchTower:
         return np.array([result.result() for result in results])
 
     def _run_batch(self) -> None:
-        inputs, results = zip(
-            *(self._waiting.get() for _ in range(min(self._waiting.qsize(), MAX_BATCH))), strict=True
-        )
+        inputs, results = zip(*(self._waiting.get() for _ in range(min(self._waiting.qsize(), MAX_BATCH))), strict=True)
         try:
             with torch.inference_mode():
-                vectors = (
-                    self._tower(torch.from_numpy(np.stack(inputs)).to(self._device)).float().cpu().numpy()
-                )
+                vectors = self._tower(torch.from_numpy(np.stack(inputs)).to(self._device)).float().cpu().numpy()
         except Exception as error:  # every thread with a part in this batch must hear of it
             for result in results:
                 result.set_exception(error)

@@ -23,16 +23,12 @@ def embed_cached(encoder: Encoder, texts: Sequence[str], *, progress: bool = Fal
             return cache.execute("SELECT vector FROM vectors WHERE text = ?", (text,)).fetchone()
 
         missing = [text for text in dict.fromkeys(texts) if not stored(text)]
-        with tqdm(
-            total=len(missing), desc="embedding", unit=" phrases", disable=None if progress else True
-        ) as bar:
+        with tqdm(total=len(missing), desc="embedding", unit=" phrases", disable=None if progress else True) as bar:
             for start in range(0, len(missing), TEXTS_PER_COMMIT):
                 batch = missing[start : start + TEXTS_PER_COMMIT]
                 rows = [vector.tobytes() for vector in encoder.embed_texts(batch).astype("<f2")]
                 with cache:
-                    cache.executemany(
-                        "INSERT OR REPLACE INTO vectors VALUES (?, ?)", zip(batch, rows, strict=True)
-                    )
+                    cache.executemany("INSERT OR REPLACE INTO vectors VALUES (?, ?)", zip(batch, rows, strict=True))
                 bar.update(len(batch))
         packed = b"".join(row[0] for text in texts if (row := stored(text)))
     return np.frombuffer(packed, "<f2").reshape(len(texts), model.DIMENSIONS).astype(np.float32)

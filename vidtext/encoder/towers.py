@@ -62,6 +62,4 @@ def _check(source: Path) -> None:
             raise ModelError(f"{source}: no {name}; it must hold the files of {model.NAME}")
     with (source / "model.safetensors").open("rb") as file:
         if hashlib.file_digest(file, "sha256").hexdigest() != model.WEIGHTS_SHA256:
-            raise ModelError(
-                f"{source}: model.safetensors is damaged or is not {model.NAME}; download it again"
-            )
+            raise ModelError(f"{source}: model.safetensors is damaged or is not {model.NAME}; download it again")

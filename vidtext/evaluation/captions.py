@@ -55,9 +55,7 @@ def score_captions(sentences: Sequence[str | None], references: Sequence[Sequenc
     cider, by_clip = require("pycocoevalcap.cider.cider", extra="eval").Cider().compute_score(truth, said)
     with redirect_stdout(io.StringIO()):  # it prints its counts
         bleu, _ = require("pycocoevalcap.bleu.bleu", extra="eval").Bleu(4).compute_score(truth, said)
-    return CaptionScores(
-        100 * cider, 100 * bleu[3], 100 * _unsupported(said, truth), (100 * by_clip).tolist()
-    )
+    return CaptionScores(100 * cider, 100 * bleu[3], 100 * _unsupported(said, truth), (100 * by_clip).tolist())
 
 
 def _unsupported(said: Mapping[int, list[str]], truth: Mapping[int, list[str]]) -> float:

@@ -47,9 +47,7 @@ def _read_annotation(path: Path) -> Annotation:
 
     def words(role: str, kind: str) -> list[str]:
         found = root.iterfind(f"object[@role='{role.title()}']/attribute[@type='{kind}']")
-        return [
-            word.strip().lower() for item in found for word in (item.text or "").split(",") if word.strip()
-        ]
+        return [word.strip().lower() for item in found for word in (item.text or "").split(",") if word.strip()]
 
     states = {role: Counter(words(role, "Mental")) for role in ROLES}
     states["all"] = states["subject"] + states["object"]
@@ -59,8 +57,5 @@ def _read_annotation(path: Path) -> Annotation:
         path.stem,
         root.attrib["activity"],
         {role: words(role, "Detection") for role in (*ROLES, "settings")},
-        {
-            role: {word: count / found.total() for word, count in found.items()}
-            for role, found in states.items()
-        },
+        {role: {word: count / found.total() for word, count in found.items()} for role, found in states.items()},
     )

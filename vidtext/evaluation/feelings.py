@@ -44,13 +44,7 @@ class Answers:
 
     def mean(self, system: str, role: str = "all", among: Sequence[str] | None = None) -> float:
         return float(
-            np.mean(
-                [
-                    score.f1
-                    for name, score in self.scores(system, role=role).items()
-                    if name in (among or [name])
-                ]
-            )
+            np.mean([score.f1 for name, score in self.scores(system, role=role).items() if name in (among or [name])])
         )
 
     def compare(self, system: str, other: str) -> dict[str, Any]:
@@ -98,12 +92,8 @@ def from_roles(
     """As `vidtext feel` does, from the activity and each role's most specific actor type."""
     subject, target = (video.actors([role])[0] for role in ROLES)
     tags = video.tags["settings"] if with_scene else []
-    scenes = [
-        Evidence(tag.replace("-", " "), "scene", tags.count(tag) / len(tags)) for tag in dict.fromkeys(tags)
-    ]
-    return feelings.infer(Triple(subject, video.activity, None, target), evidence=scenes, embeddings=frames)[
-        0
-    ]
+    scenes = [Evidence(tag.replace("-", " "), "scene", tags.count(tag) / len(tags)) for tag in dict.fromkeys(tags)]
+    return feelings.infer(Triple(subject, video.activity, None, target), evidence=scenes, embeddings=frames)[0]
 
 
 def _tables(answers: Answers) -> dict[str, Any]:
@@ -113,10 +103,7 @@ def _tables(answers: Answers) -> dict[str, Any]:
     return {
         "videos": {name: len(said) for name, said in systems.items()},
         "models": {
-            name: {
-                metric: np.mean(list(answers.scores(name, metric).values()), axis=0).tolist()
-                for metric in METRICS
-            }
+            name: {metric: np.mean(list(answers.scores(name, metric).values()), axis=0).tolist() for metric in METRICS}
             for name in systems
         },
         "windows": [answers.compare(name, "coref") for name in WINDOWS],

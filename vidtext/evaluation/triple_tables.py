@@ -71,30 +71,24 @@ class TripleTables:
     def tables(self, corpora: Sequence[Path] = ()) -> dict[str, list[Row]]:
         described = list(self._default.describe_many(self._captions))
         methods: dict[str, Answers] = {
-            "vision baseline": [
-                vision_baseline(*map(list, self._paper.top_words(found))) for found in self._evidence
-            ],
+            "vision baseline": [vision_baseline(*map(list, self._paper.top_words(found))) for found in self._evidence],
             "LM(VE)": self._answers(text_model="ngram"),
             "SVO LM(NVE)": self._answers(expand_verbs=False),
             "SVO LM(VE)": self._answers(),
             "default pipeline": [
-                Triple(d.subject, d.verb, d.preposition, d.object) if d.subject and d.verb else None
-                for d in described
+                Triple(d.subject, d.verb, d.preposition, d.object) if d.subject and d.verb else None for d in described
             ],
         }
         realizer = Realizer(self._knowledge, paper=True)
         sentences = {
-            name: [triple and realizer.realize(triple)[0] for triple in methods[name]]
-            for name in PUBLISHED_SENTENCES
+            name: [triple and realizer.realize(triple)[0] for triple in methods[name]] for name in PUBLISHED_SENTENCES
         }
         sentences["default pipeline"] = [description.sentence for description in described]
         commonest = self._scored("commonest words", [majority(self._gold)] * len(self._gold))
         return {
             "methods": [*(self._row(*method) for method in methods.items()), commonest],
             "corpora": [self._row(name, self._answers(svo=svo)) for name, svo in self._models(corpora)],
-            "weights": [
-                self._row(f"w2 = {weight}", self._answers(text_weight=weight)) for weight in TEXT_WEIGHTS
-            ],
+            "weights": [self._row(f"w2 = {weight}", self._answers(text_weight=weight)) for weight in TEXT_WEIGHTS],
             "sentences": [self._sentence_row(*method) for method in sentences.items()],
         }
 
@@ -106,13 +100,9 @@ class TripleTables:
         lexicon = self._knowledge.lexicon
         texts: dict[str, Iterable[str]] = {path.name: read_sentences(path) for path in corpora}
         if self._others:
-            texts = {
-                "Train Desc.": (text for some in read_captions(*self._others).values() for text in some)
-            } | texts
+            texts = {"Train Desc.": (text for some in read_captions(*self._others).values() for text in some)} | texts
         for name, sentences in texts.items():
-            clauses: Counter[Clause] = normalise(
-                count_sentences(sentences, progress=self._progress).clauses, lexicon
-            )
+            clauses: Counter[Clause] = normalise(count_sentences(sentences, progress=self._progress).clauses, lexicon)
             if clauses:
                 yield name, SvoModel(lexicon, build_svo(clauses, lexicon))
         yield "all", self._knowledge.svo

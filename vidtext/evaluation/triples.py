@@ -38,13 +38,9 @@ def comparable(triple: Sequence[str | None] | None, lexicon: Lexicon) -> Words:
 def gold_triples(captions: Sequence[Sequence[str]], lexicon: Lexicon) -> list[Words]:
     """For each clip, the subject, the verb and the object that most of its captions' first clauses have."""
     firsts = (
-        first
-        for chunk in map_parsed((text for texts in captions for text in texts), _first_clauses)
-        for first in chunk
+        first for chunk in map_parsed((text for texts in captions for text in texts), _first_clauses) for first in chunk
     )
-    return [
-        majority([comparable(first, lexicon) for _ in texts if (first := next(firsts))]) for texts in captions
-    ]
+    return [majority([comparable(first, lexicon) for _ in texts if (first := next(firsts))]) for texts in captions]
 
 
 def _first_clauses(docs: list[Any]) -> list[tuple[str | None, ...] | None]:
@@ -54,9 +50,7 @@ def _first_clauses(docs: list[Any]) -> list[tuple[str | None, ...] | None]:
 def majority(votes: Sequence[Words]) -> Words:
     """No object wins only with most of the votes, since the objects split theirs."""
     subjects, verbs, objects = (Counter(vote[slot] for vote in votes if vote[slot]) for slot in range(3))
-    subject, verb, target = (
-        max(tally, key=tally.__getitem__, default=None) for tally in (subjects, verbs, objects)
-    )
+    subject, verb, target = (max(tally, key=tally.__getitem__, default=None) for tally in (subjects, verbs, objects))
     return subject, verb, target if 2 * objects.total() >= len(votes) else None
 
 

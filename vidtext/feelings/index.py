@@ -24,9 +24,7 @@ class Lists:
 
     @classmethod
     def of(cls, lists: Sequence[Sequence[int]]) -> "Lists":
-        return cls(
-            np.array([len(row) for row in lists], int), np.array([x for row in lists for x in row], int)
-        )
+        return cls(np.array([len(row) for row in lists], int), np.array([x for row in lists for x in row], int))
 
     @cached_property
     def _ends(self) -> np.ndarray:

@@ -81,9 +81,7 @@ class Feelings:
         """The reading that gave the most to a state, and what each cue did to its odds there."""
         part = list(query.parts)[shares[:, state].argmax()]
         subject, target = (part.actor, part.other) if part.role == "subject" else (part.other, part.actor)
-        lifts = {
-            cue: round(float(factors[state]), 2) for cue, factors in self.model.lifts(part, query).items()
-        }
+        lifts = {cue: round(float(factors[state]), 2) for cue, factors in self.model.lifts(part, query).items()}
         return {
             "activity": " ".join(filter(None, (subject, part.verb, part.preposition, target))),
             "actor": part.actor,
@@ -108,6 +106,4 @@ def as_distribution(states: Sequence[str], probabilities: np.ndarray) -> Distrib
     exact = probabilities[ranked].astype(float) * 10**DECIMALS / probabilities.sum()
     steps = exact.astype(int)
     steps[: 10**DECIMALS - steps.sum()] += 1
-    return {
-        states[state]: step / 10**DECIMALS for state, step in zip(ranked, steps.tolist(), strict=True) if step
-    }
+    return {states[state]: step / 10**DECIMALS for state, step in zip(ranked, steps.tolist(), strict=True) if step}

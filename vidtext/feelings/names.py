@@ -81,9 +81,7 @@ class Names:
 
     @cached_property
     def _nearest(self) -> dict[str, dict[str, str]]:
-        return self._knowledge.read(
-            lambda folder: json.loads(gzip.decompress((folder / NEAREST_FILE).read_bytes()))
-        )
+        return self._knowledge.read(lambda folder: json.loads(gzip.decompress((folder / NEAREST_FILE).read_bytes())))
 
 
 def _words(text: str, what: str) -> list[str]:
@@ -107,8 +105,6 @@ def _nearest_known(
     related = next(filter(None, map(back_off, forms)), None)
     nearest = related or next(iter(difflib.get_close_matches(forms[0], known, 1, MIN_SPELLING_MATCH)), None)
     if nearest is None:
-        raise InputError(
-            f"unknown {what} {text!r}, and no known word is near it; try a commoner English word"
-        )
+        raise InputError(f"unknown {what} {text!r}, and no known word is near it; try a commoner English word")
     warnings.append(f"unknown {what} {text!r}: using {nearest!r}, the nearest known one")
     return nearest

@@ -50,9 +50,7 @@ class PaperModels:
         index = self._index
         lambdas = index.lambdas[NEIGHBOURHOODS.index(kind)]
         scores = lambdas[0] * self._state_counts(index.frequencies) / index.token_count
-        verb = next(
-            (verb for verb in self._names.verbs_like(part.verb) if VERB + verb in index.numbers), None
-        )
+        verb = next((verb for verb in self._names.verbs_like(part.verb) if VERB + verb in index.numbers), None)
         if verb is None:
             return scores
         size, owners, terms = index.around(index.numbers[VERB + verb], kind, part.role)

@@ -59,9 +59,7 @@ class SituationModel:
 
     def _with_told(self, expected: np.ndarray, query: Query) -> np.ndarray:
         tables = self._tables
-        rows = np.array(
-            [tables.told_rows.get(key(part.role or ANY, part.verb, ANY), -1) for part in query.parts]
-        )
+        rows = np.array([tables.told_rows.get(key(part.role or ANY, part.verb, ANY), -1) for part in query.parts])
         counts = tables.told_counts[rows].astype(np.float32) * (rows >= 0)[:, None]
         told = self._weights.told * counts / (counts.sum(axis=1, keepdims=True) + TOLD_HALF_TRUST)
         return expected * (1 - told.sum(axis=1, keepdims=True)) + told
@@ -69,16 +67,12 @@ class SituationModel:
     def _context_shifts(self, query: Query) -> dict[str, np.ndarray]:
         tables, shifts = self._tables, {}
         if query.scenes:
-            codes = np.array(
-                [self._code(key(ANY, ANY, self._names.noun(scene) or "")) for scene in query.scenes]
-            )
+            codes = np.array([self._code(key(ANY, ANY, self._names.noun(scene) or "")) for scene in query.scenes])
             probabilities = np.array(list(query.scenes.values()), np.float32)
             mean = probabilities @ codes / max(probabilities.sum(), 1)
             shifts["scene"] = self._weights.scene * self._shifts(mean)
         if frames := [frame for frame in query.embeddings if frame.encoder == tables.encoder]:
-            seen = np.average(
-                [frame.vector for frame in frames], axis=0, weights=[frame.weight for frame in frames]
-            )
+            seen = np.average([frame.vector for frame in frames], axis=0, weights=[frame.weight for frame in frames])
             mood = float(tables.pleasant_look @ seen) - self._weights.neutral_look
             shifts["frames"] = self._weights.look * mood * tables.pleasantness
         return shifts
@@ -102,14 +96,10 @@ class SituationModel:
         elif other and not kind == other_kind == "child":
             of_other = self._code(key(role, ANY, other))
             of_kind *= 0.5 if kind == "child" else 1  # a child's rows are of two children
-        return np.array(
-            [self._code(*specific, *general), of_kind + self._code(key(ANY, ANY, ANY, actor)), of_other]
-        )
+        return np.array([self._code(*specific, *general), of_kind + self._code(key(ANY, ANY, ANY, actor)), of_other])
 
     def _code(self, *keys: str) -> np.ndarray:
         """That of the first key that has a row; without one, no shift."""
         tables = self._tables
         row = next((tables.rows[name] for name in keys if name in tables.rows), None)
-        return (
-            np.zeros(len(tables.basis), np.float32) if row is None else tables.codes[row].astype(np.float32)
-        )
+        return np.zeros(len(tables.basis), np.float32) if row is None else tables.codes[row].astype(np.float32)

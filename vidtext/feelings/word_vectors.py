@@ -18,9 +18,7 @@ class WordVectors:
 
     @classmethod
     def of(cls, words: list[str], vectors: np.ndarray) -> "WordVectors":
-        return cls(
-            words, (vectors / np.abs(vectors).max(axis=1, keepdims=True) * STEPS).round().astype(np.int8)
-        )
+        return cls(words, (vectors / np.abs(vectors).max(axis=1, keepdims=True) * STEPS).round().astype(np.int8))
 
     @classmethod
     def load(cls, folder: Path) -> "WordVectors":

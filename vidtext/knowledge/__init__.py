@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 from zipfile import BadZipFile
 
 import vidtext_weights
+
 from vidtext.errors import ModelError
 from vidtext.knowledge.lexicon import Lexicon
 from vidtext.knowledge.ngrams import KenlmModel, NgramModel
@@ -28,19 +29,15 @@ class Knowledge:
     def __init__(self, folder: str | os.PathLike[str] | None = None) -> None:
         self.folder = DEFAULT_FOLDER if folder is None else Path(folder)
         if not (self.folder / "manifest.json").is_file():
-            raise ModelError(
-                f"{self.folder}: not a knowledge folder (no manifest.json); `vidtext mine` makes one"
-            )
-        self.manifest: dict[str, Any] = self.read(
-            lambda path: dict(json.loads((path / "manifest.json").read_bytes()))
-        )
+            raise ModelError(f"{self.folder}: not a knowledge folder (no manifest.json); `vidtext mine` makes one")
+        self.manifest: dict[str, Any] = self.read(lambda path: dict(json.loads((path / "manifest.json").read_bytes())))
         if self.manifest.get("format") != FORMAT:
             raise ModelError(
                 f"{self.folder}: its manifest.json is not vidtext's; `vidtext mine` makes a knowledge folder"
             )
         if (version := self.manifest.get("version")) != FORMAT_VERSION:
             raise ModelError(
-                f"{self.folder}: knowledge of format {version}, but this vidtext reads {FORMAT_VERSION}; upgrade vidtext"
+                f"{self.folder}: has format {version}, but this vidtext reads {FORMAT_VERSION}; upgrade vidtext"
             )
 
     def read(self, load: Callable[[Path], Part]) -> Part:

@@ -27,9 +27,7 @@ def unpack(keys: np.ndarray, length: int) -> np.ndarray:
     return keys[:, None] >> TOKEN_BITS * np.arange(length)[::-1] & (1 << TOKEN_BITS) - 1
 
 
-def look_up(
-    keys: np.ndarray, values: np.ndarray, wanted: np.ndarray, default: np.ndarray | float
-) -> np.ndarray:
+def look_up(keys: np.ndarray, values: np.ndarray, wanted: np.ndarray, default: np.ndarray | float) -> np.ndarray:
     if not len(keys):
         return np.broadcast_to(default, wanted.shape)
     positions = np.searchsorted(keys, wanted).clip(max=len(keys) - 1)
@@ -59,6 +57,4 @@ class BackoffModel:
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, np.ndarray], name: str) -> "BackoffModel":
         lengths = [length for length in (1, 2, 3) if f"{name}.{length}.keys" in arrays]
-        return cls(
-            [Level(*(arrays[f"{name}.{length}.{field}"] for field in Level._fields)) for length in lengths]
-        )
+        return cls([Level(*(arrays[f"{name}.{length}.{field}"] for field in Level._fields)) for length in lengths])

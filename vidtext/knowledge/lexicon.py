@@ -39,8 +39,7 @@ class Verb:
     def similar(self) -> dict[str, float]:
         """The verb-expansion table's row: each verb, this one too, with a WUP similarity of 0.5 or more."""
         return {
-            self._verbs[index]: int(self._percents[index]) / 100
-            for index in np.flatnonzero(self._percents).tolist()
+            self._verbs[index]: int(self._percents[index]) / 100 for index in np.flatnonzero(self._percents).tolist()
         }
 
 
@@ -57,20 +56,13 @@ class Lexicon:
         with np.load(folder / "verb-similarity.npz") as arrays:
             rows = zip(names, arrays["percents"], strict=True)
         verbs = {name: Verb(*stored["verbs"][name] + [names, row]) for name, row in rows}
-        return cls(
-            {name: Noun(*fields) for name, fields in stored["nouns"].items()}, verbs, stored["synonyms"]
-        )
+        return cls({name: Noun(*fields) for name, fields in stored["nouns"].items()}, verbs, stored["synonyms"])
 
     def save(self, folder: Path) -> None:
-        verbs = {
-            name: [v.present, v.participle, v.travels, v.plural_share, v.kinds]
-            for name, v in self.verbs.items()
-        }
+        verbs = {name: [v.present, v.participle, v.travels, v.plural_share, v.kinds] for name, v in self.verbs.items()}
         stored = {"nouns": self.nouns, "verbs": verbs, "synonyms": self.synonyms}
         (folder / "lexicon.json").write_text(json.dumps(stored, separators=(",", ":")))
-        np.savez_compressed(
-            folder / "verb-similarity.npz", percents=[verb._percents for verb in self.verbs.values()]
-        )
+        np.savez_compressed(folder / "verb-similarity.npz", percents=[verb._percents for verb in self.verbs.values()])
 
     def known_noun(self, noun: str) -> str | None:
         """The lexicon's word for a noun: itself, a synonym, or the head of a compound ("delivery truck")."""
@@ -96,9 +88,7 @@ class Lexicon:
         if entry is None or entry.category == "person":
             return "person" if entry else noun
         kinds = (
-            kind
-            for kind in entry.parents
-            if kind != entry.category and self.nouns[kind].category == entry.category
+            kind for kind in entry.parents if kind != entry.category and self.nouns[kind].category == entry.category
         )
         return min(
             [noun, *(kind for kind in kinds if self._ranks[kind] < EVERYDAY_NOUNS)],
@@ -128,7 +118,5 @@ class Lexicon:
 
     @cached_property
     def verb_bases(self) -> dict[str, str]:
-        inflected = {
-            form: name for name, verb in self.verbs.items() for form in (verb.present, verb.participle)
-        }
+        inflected = {form: name for name, verb in self.verbs.items() for form in (verb.present, verb.participle)}
         return inflected | {name: name for name in self.verbs}

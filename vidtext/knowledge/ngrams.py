@@ -41,9 +41,7 @@ class NgramModel:
         """The natural logarithm for each whole sentence."""
         rows = [[self._tokens.get(word, 0) for word in [START, *tokenize(text), END]] for text in sentences]
         openings = self.model.log_probability(np.array([row[:2] for row in rows]))
-        trigrams = np.array(
-            [row[start : start + 3] for row in rows for start in range(len(row) - 2)], dtype=int
-        )
+        trigrams = np.array([row[start : start + 3] for row in rows for start in range(len(row) - 2)], dtype=int)
         owners = np.repeat(np.arange(len(rows)), [len(row) - 2 for row in rows])
         return openings + np.bincount(owners, self.model.log_probability(trigrams.reshape(-1, 3)), len(rows))
 
@@ -58,9 +56,7 @@ class NgramModel:
             if longer:
                 columns.append(look_up(longer.context_keys, longer.log_backoffs, level.keys, 0.0))
             numbers = (np.stack(columns, axis=1) / math.log(10)).tolist()
-            for tokens, (probability, *backoff) in zip(
-                unpack(level.keys, length).tolist(), numbers, strict=True
-            ):
+            for tokens, (probability, *backoff) in zip(unpack(level.keys, length).tolist(), numbers, strict=True):
                 gram = " ".join(self.words[token] for token in tokens)
                 yield "\t".join([f"{probability:.6f}", gram, *(f"{value:.6f}" for value in backoff)])
         yield "\n\\end\\"

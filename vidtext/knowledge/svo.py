@@ -93,11 +93,7 @@ class SvoModel:
         return np.log(trust * np.exp(own) + (1 - trust) * borrowed)
 
     def log_probability(self, subjects: np.ndarray, verbs: np.ndarray, objects: np.ndarray) -> np.ndarray:
-        return (
-            self.log_subject(subjects)
-            + self.log_verb(subjects, verbs)
-            + self.log_object(subjects, verbs, objects)
-        )
+        return self.log_subject(subjects) + self.log_verb(subjects, verbs) + self.log_object(subjects, verbs, objects)
 
 
 def _rows(*columns: np.ndarray) -> np.ndarray:

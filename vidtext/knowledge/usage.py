@@ -39,5 +39,6 @@ class Usage:
         return next((self.prepositions[key] for key in keys if key in self.prepositions), {DIRECT: 1.0})
 
     def wants_object(self, verb: str) -> bool:
-        """Whether what follows the verb is nearly always a direct object, as with "watch" and unlike "walk"."""
-        return self.prepositions.get(f"{verb}|", {}).get(DIRECT, 0) > 0.85
+        """Whether the verb keeps to one way of taking an object, as "watch" and "look at" do and "walk" does not."""
+        usual, share = next(iter(self.prepositions.get(f"{verb}|", {DIRECT: 0.0}).items()))
+        return share > (0.85 if usual == DIRECT else 0.6)

@@ -15,35 +15,33 @@ class LabelVectors:
 
     labels: list[str]
     kinds: np.ndarray  # actor, object, scene, activity, or of a noun: count, colour
-    owners: list[str]  # the noun that a count or colour is of
+    nouns: list[str]  # an activity's object, or what a count or colour is of
     mean: np.ndarray
     basis: np.ndarray
     codes: np.ndarray
     scales: np.ndarray
 
     @classmethod
-    def compress(
-        cls, labels: list[str], kinds: list[str], owners: list[str], vectors: np.ndarray
-    ) -> "LabelVectors":
+    def compress(cls, labels: list[str], kinds: list[str], nouns: list[str], vectors: np.ndarray) -> "LabelVectors":
         mean = vectors.mean(axis=0)
         centred = vectors - mean
         basis = np.linalg.eigh(centred.T @ centred).eigenvectors[:, -RANK:].astype(np.float16)
         projected = centred @ basis.astype(np.float32)
         scales = np.abs(projected).max(axis=1).clip(1e-6) / 127
         codes = np.round(projected / scales[:, None]).astype(np.int8)
-        return cls(labels, np.array(kinds), owners, mean, basis, codes, scales)
+        return cls(labels, np.array(kinds), nouns, mean, basis, codes, scales)
 
     @classmethod
     def load(cls, folder: Path) -> "LabelVectors":
         with np.load(folder / "vectors.npz") as arrays:
-            labels, kinds, owners = zip(
+            labels, kinds, nouns = zip(
                 *(row.split("\t") for row in arrays["names"].tobytes().decode().split("\n")), strict=True
             )
             numbers = (arrays[name] for name in ("mean", "basis", "codes", "scales"))
-            return cls(list(labels), np.array(kinds), list(owners), *numbers)
+            return cls(list(labels), np.array(kinds), list(nouns), *numbers)
 
     def save(self, folder: Path) -> None:
-        names = "\n".join(map("\t".join, zip(self.labels, self.kinds, self.owners, strict=True)))
+        names = "\n".join(map("\t".join, zip(self.labels, self.kinds, self.nouns, strict=True)))
         np.savez(
             folder / "vectors.npz",
             names=np.frombuffer(names.encode(), np.uint8),
@@ -61,3 +59,8 @@ class LabelVectors:
         # Not BLAS: its threads would spin against the encoder's, and its sums depend on their number.
         basis, codes = self._floats
         return np.einsum("ij,j->i", codes, np.einsum("i,ij->j", picture, basis)) + (self.mean * picture).sum()
+
+    def likeness(self, row: int) -> np.ndarray:
+        """Each label's dot product with this one, about the mean of all labels."""
+        codes = self._floats[1]
+        return np.einsum("ij,j->i", codes, codes[row])

@@ -83,11 +83,7 @@ def _clauses_of(token: Any) -> Iterator[Clause]:
     if verb.split()[0] == "lay" and acted_on is None and token.tag_ != "VBN":
         verb = verb.replace("lay", "lie")  # people write "laying on a bed"
     if token.tag_ == "VBN" and not any(child.lemma_ == "have" for child in token.lefts):
-        agents = (
-            [child for child in children["agent"].children if child.dep_ == "pobj"]
-            if "agent" in children
-            else []
-        )
+        agents = [child for child in children["agent"].children if child.dep_ == "pobj"] if "agent" in children else []
         actor, acted_on = next(iter(agents), None), actor
         if actor is None and not any(child.lower_ == "being" for child in token.lefts):
             return  # "a man dressed in red" states no action
@@ -130,11 +126,7 @@ def subject_of(verb: Any) -> Any:
     if verb.dep_ in ("acl", "relcl"):
         noun = verb.head
         # In "a man in a hat playing a guitar", the parser often hangs the verb on the hat.
-        while (
-            noun.dep_ == "pobj"
-            and noun.head.lower_ in ("in", "with")
-            and noun.head.head.tag_.startswith("NN")
-        ):
+        while noun.dep_ == "pobj" and noun.head.lower_ in ("in", "with") and noun.head.head.tag_.startswith("NN"):
             noun = noun.head.head
         return noun
     if verb.dep_ in ("conj", "xcomp", "advcl") and verb.head.tag_.startswith("VB"):
@@ -170,11 +162,7 @@ def mention(token: Any) -> Mention | None:
     if found is None:
         return None
     lemma, plural = found
-    if (
-        lemma in POSITIONS
-        and token.head.dep_ == "prep"
-        and not any(child.dep_ == "poss" for child in token.lefts)
-    ):
+    if lemma in POSITIONS and token.head.dep_ == "prep" and not any(child.dep_ == "poss" for child in token.lefts):
         return None
     of = next((child for child in token.rights if child.lower_ == "of"), None)
     members = next((child for child in of.children if child.dep_ == "pobj"), None) if of is not None else None

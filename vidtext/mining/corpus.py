@@ -12,9 +12,7 @@ from vidtext.errors import InputError
 
 OPENERS: dict[str, Any] = {".gz": gzip.open, ".xz": lzma.open}
 MAX_LINE_CHARACTERS = 8_000_000  # a long novel on one line has 4 million; a longer line comes in pieces
-SENTENCE_END = re.compile(
-    r"(?<!\bMr\.)(?<!\bMrs\.)(?<!\bDr\.)(?<!\bSt\.)(?:(?<=[.!?])|(?<=[.!?][\"”'\u2019]))\s+"
-)
+SENTENCE_END = re.compile(r"(?<!\bMr\.)(?<!\bMrs\.)(?<!\bDr\.)(?<!\bSt\.)(?:(?<=[.!?])|(?<=[.!?][\"”'\u2019]))\s+")
 
 
 def find_corpora(paths: Iterable[Path]) -> list[Path]:

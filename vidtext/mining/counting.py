@@ -42,9 +42,7 @@ def _count_chunk(docs: list[Any]) -> Counts:
     counts = Counts(sentences=len(docs))
     for start in range(0, len(docs), PASSAGE_SENTENCES):
         # Neighbouring sentences often retell one event, so a repeat counts for less than a first telling.
-        passage = Counter(
-            clause for doc in docs[start : start + PASSAGE_SENTENCES] for clause in extract_clauses(doc)
-        )
+        passage = Counter(clause for doc in docs[start : start + PASSAGE_SENTENCES] for clause in extract_clauses(doc))
         tellings: Counter[tuple[str | None, ...]] = Counter()
         for clause, count in passage.items():
             told = tellings[clause[:4]]

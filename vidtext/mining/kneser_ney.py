@@ -24,9 +24,7 @@ def train(counts: Mapping[tuple[int, ...], int], vocabulary_size: int, *, min_co
         unigrams[token] = count
     kept = np.maximum(unigrams - DISCOUNT, 0) / max(unigrams.sum(), 1)
     smoothed = np.log(kept + (1 - kept.sum()) / vocabulary_size).astype(np.float32)
-    model = BackoffModel(
-        [Level(np.arange(vocabulary_size), smoothed, np.zeros(0, np.int64), np.zeros(0, np.float32))]
-    )
+    model = BackoffModel([Level(np.arange(vocabulary_size), smoothed, np.zeros(0, np.int64), np.zeros(0, np.float32))])
     for length in range(2, order + 1):
         model.levels.append(_level(by_length[length], model, min_count if length == 3 else 1))
     return model

@@ -29,9 +29,7 @@ def verb_lemma(word: str, particle: str | None = None) -> str | None:
 
 
 @cache
-def noun_lemma(
-    word: str, noun_before: str | None = None, word_before: str | None = None
-) -> tuple[str, bool] | None:
+def noun_lemma(word: str, noun_before: str | None = None, word_before: str | None = None) -> tuple[str, bool] | None:
     """The singular, joined to the word before where WordNet has the pair, and whether `word` is plural."""
     if word in ("people", "peoples"):
         return "person", True

@@ -61,9 +61,7 @@ def mine(
         scratch = Path(temporary)
         _write_manifest(manifest, scratch)
         knowledge = write_text_models(counts, count_words(everything), scratch, ", ".join(map(str, named)))
-        vectors = build_vectors(
-            tables.normalise(counts.clauses, knowledge.lexicon), knowledge, progress=progress
-        )
+        vectors = build_vectors(tables.normalise(counts.clauses, knowledge.lexicon), knowledge, progress=progress)
         vectors.save(scratch)
         manifest |= {
             "nouns": len(knowledge.lexicon.nouns),

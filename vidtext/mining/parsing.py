@@ -34,9 +34,7 @@ def map_parsed(texts: Iterable[str], extract: Callable[[list[Any]], Found]) -> I
     chunks = iter(lambda: list(itertools.islice(remaining, TEXTS_PER_CHUNK)), [])
     first = list(itertools.islice(chunks, 2))
     workers = Parallel(n_jobs=-1 if len(first) > 1 else 1, return_as="generator")
-    yield from workers(
-        delayed(_extract_chunk)(chunk, folder, extract) for chunk in itertools.chain(first, chunks)
-    )
+    yield from workers(delayed(_extract_chunk)(chunk, folder, extract) for chunk in itertools.chain(first, chunks))
 
 
 def _extract_chunk(texts: list[str], folder: Path, extract: Callable[[list[Any]], Found]) -> Found:

@@ -33,19 +33,17 @@ class Label(NamedTuple):
     label: str
     kind: str
     text: str
-    owner: str = ""
+    noun: str = ""
 
 
 def build_vectors(clauses: Counter[Clause], knowledge: Knowledge, *, progress: bool = False) -> LabelVectors:
     labels = [*_nouns(knowledge), *_phrases(clauses, knowledge)]
     texts = [label.text for label in labels]
     verbs = [label.text.split()[0] if label.kind == "activity" else label.text for label in labels]
-    whole, verb = np.split(
-        embed_cached(Encoder(), [f"{text}." for text in texts + verbs], progress=progress), 2
-    )
+    whole, verb = np.split(embed_cached(Encoder(), [f"{text}." for text in texts + verbs], progress=progress), 2)
     vectors = whole + VERB_SHARE * (verb - whole)
-    names, kinds, _, owners = map(list, zip(*labels, strict=True))
-    return LabelVectors.compress(names, kinds, owners, vectors)
+    names, kinds, _, nouns = map(list, zip(*labels, strict=True))
+    return LabelVectors.compress(names, kinds, nouns, vectors)
 
 
 def _nouns(knowledge: Knowledge) -> Iterator[Label]:
@@ -61,9 +59,7 @@ def _nouns(knowledge: Knowledge) -> Iterator[Label]:
         yield Label("2", "count", phrase(name, count=2), name)
         yield Label(str(MANY), "count", f"a group of {phrase(name, count=MANY)}", name)
     paintable = (
-        name
-        for name, noun in nouns.items()
-        if noun.category in ("animal", "vehicle", "thing") and noun.form == "a"
+        name for name, noun in nouns.items() if noun.category in ("animal", "vehicle", "thing") and noun.form == "a"
     )
     for name in islice(paintable, COLOURED_NOUNS):
         yield from (Label(colour, "colour", phrase(name, colour=colour), name) for colour in COLOURS)
@@ -81,12 +77,10 @@ def _phrases(clauses: Counter[Clause], knowledge: Knowledge) -> Iterator[Label]:
             if target not in completions[verb]:
                 continue
             (word, place), _ = completions[verb][target].most_common(1)[0]
-            text += realizer.predicate(verb, word, place).removeprefix(
-                knowledge.lexicon.verbs[verb].participle
-            )
+            text += realizer.predicate(verb, word, place).removeprefix(knowledge.lexicon.verbs[verb].participle)
         # A phrase that reads back as another ("taking off a runway", with a particle) is that other's twin.
         if reader.activity(text)[:3] == (verb, preposition, target):
-            yield Label(text, "activity", text)
+            yield Label(text, "activity", text, target or "")
 
 
 def _sound_phrases(clauses: Counter[Clause], knowledge: Knowledge) -> Iterator[Phrase]:
@@ -101,9 +95,7 @@ def _sound_phrases(clauses: Counter[Clause], knowledge: Knowledge) -> Iterator[P
     for (verb, preposition, target), count in uses.most_common():
         if target is None:
             share = count / verb_uses[verb]
-        elif lexicon.nouns[target].visible and not (
-            preposition == "in" and lexicon.category(target) == "person"
-        ):
+        elif lexicon.nouns[target].visible and not (preposition == "in" and lexicon.category(target) == "person"):
             share = knowledge.usage.preposition_shares(verb, target, lexicon).get(preposition or DIRECT, 0)
         else:
             continue
@@ -125,6 +117,4 @@ def _completions(
             place = knowledge.lexicon.known_noun(clause.completion[1])
             if place and place != clause.object and knowledge.lexicon.nouns[place].category != "abstract":
                 found[clause.verb][clause.object][clause.completion[0], place] += count
-    return {
-        verb: found[verb] for verb in completed if completed[verb] > COMPLETED_SHARE * (direct[verb] + 10)
-    }
+    return {verb: found[verb] for verb in completed if completed[verb] > COMPLETED_SHARE * (direct[verb] + 10)}

@@ -39,18 +39,14 @@ NOT_TO_BE_SEEN = {
     "daughter.n.01", "son.n.01", "radical.n.03", "important_person.n.01", "owner.n.02", "owner.n.01", "native.n.01",
     "african.n.01", "amerindian.n.01", "prostitute.n.01", "anomaly.n.02", "killer.n.01",
 }  # fmt: skip
-GRAVE = {"kill.v.01", "rape.v.01", "sleep_together.v.01"}
+GRAVE = {"die.v.01", "kill.v.01", "rape.v.01", "sleep_together.v.01"}
 INDEPENDENT_USES = 3
-REGISTER_ONLY = re.compile(
-    r"^(an? )?(informal|polite|colloquial) (term|name|word)s? for|^a man of refinement"
-)
+REGISTER_ONLY = re.compile(r"^(an? )?(informal|polite|colloquial) (term|name|word)s? for|^a man of refinement")
 
 
 def sense_weights(noun: str) -> dict[Any, float]:
     """How likely each sense is before the corpus is read. Names are left out."""
-    entries = [
-        entry for entry in load_wordnet().lemmas(noun.replace(" ", "_"), "n") if entry.name().islower()
-    ]
+    entries = [entry for entry in load_wordnet().lemmas(noun.replace(" ", "_"), "n") if entry.name().islower()]
     weights = {}
     for rank, entry in enumerate(entries):
         synset = entry.synset()
@@ -85,10 +81,7 @@ def choose_senses(contexts: Mapping[str, Counter[str]]) -> dict[str, Any]:
         """The log-likelihood ratio of the noun's uses, counted as at most a few independent ones."""
         ratios = (
             count
-            * math.log(
-                0.1
-                + 0.9 * typical[category][context] / totals.get(category, 1) / everywhere[context] * overall
-            )
+            * math.log(0.1 + 0.9 * typical[category][context] / totals.get(category, 1) / everywhere[context] * overall)
             for context, count in found.items()
         )
         return sum(ratios) / (1 + found.total() / INDEPENDENT_USES)
@@ -116,16 +109,13 @@ def can_be_seen(synset: Any) -> bool:
     """Whether a picture can be evidence for it. Slurs and slang, which WordNet marks by usage, never are."""
     is_person = category_of(synset) == "person"
     return not (
-        is_person
-        and (synset.usage_domains() or NOT_TO_BE_SEEN & {above.name() for above in ancestors(synset)})
+        is_person and (synset.usage_domains() or NOT_TO_BE_SEEN & {above.name() for above in ancestors(synset)})
     )
 
 
 def plain_sense(synset: Any) -> Any:
     """The sense without its tone: WordNet has "guy" and "lady" as kinds of man and woman."""
-    return (
-        synset.hypernyms()[0] if REGISTER_ONLY.search(synset.definition()) and synset.hypernyms() else synset
-    )
+    return synset.hypernyms()[0] if REGISTER_ONLY.search(synset.definition()) and synset.hypernyms() else synset
 
 
 def verb_senses(verb: str) -> list[Any]:
@@ -137,7 +127,7 @@ def verb_senses(verb: str) -> list[Any]:
 
 @cache
 def is_grave(verb: str) -> bool:
-    """Whether the verb is of killing or sex, which is too grave to say of someone on a guess."""
+    """Whether the verb is of death or sex, which is too grave to say of someone on a guess."""
     return any(above.name() in GRAVE for sense in verb_senses(verb)[:1] for above in ancestors(sense))
 
 

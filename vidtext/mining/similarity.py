@@ -19,9 +19,7 @@ def _ancestors(word: str, part_of_speech: str) -> dict[Any, tuple[int, int]]:
         return _ancestors(word.split()[0 if part_of_speech == "v" else -1], part_of_speech)
     found: dict[Any, tuple[int, int]] = {}
     for sense in (entry.synset() for entry in entries):
-        above = [
-            (synset.name(), synset.min_depth() + 2, steps) for synset, steps in sense.hypernym_distances()
-        ]
+        above = [(synset.name(), synset.min_depth() + 2, steps) for synset, steps in sense.hypernym_distances()]
         for name, depth, steps in [*above, (None, 1, sense.min_depth() + 1)]:
             found[name] = min(found.get(name, (depth, steps)), (depth, steps))
     return found
@@ -36,9 +34,7 @@ def wup_matrix(words: Sequence[str], part_of_speech: str) -> np.ndarray:
     matrix = np.equal.outer(np.array(words), np.array(words)).astype(float)
     for (_, depth), members in below.items():
         block, distances = np.ix_(list(members), list(members)), list(members.values())
-        matrix[block] = np.maximum(
-            matrix[block], 2 * depth / (2 * depth + np.add.outer(distances, distances))
-        )
+        matrix[block] = np.maximum(matrix[block], 2 * depth / (2 * depth + np.add.outer(distances, distances)))
     return matrix
 
 

@@ -88,9 +88,7 @@ def build_usage(clauses: Counter[Clause], lexicon: Lexicon) -> Usage:
         prepositions={key: _top(found) for key, found in prepositions.items() if found.total() >= least},
         forms={"|".join(key): found for key, found in forms.items() if found != [lexicon.nouns[key[2]].form]},
         settings={place: setting(place) for place in places},
-        instruments={
-            verb: _top(found) for verb, found in instruments.items() if max(found.values()) >= 3 * least
-        },
+        instruments={verb: _top(found) for verb, found in instruments.items() if max(found.values()) >= 3 * least},
     )
 
 

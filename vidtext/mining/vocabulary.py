@@ -53,9 +53,7 @@ def build_lexicon(clauses: Counter[Clause], words: Mapping[str, int]) -> Lexicon
     uses = {
         noun: contexts[noun].total()
         for noun, sense in senses.items()
-        if noun == "person"
-        or noun in mentioned
-        or contexts[noun].total() >= least[category_of(sense) == "abstract"]
+        if noun == "person" or noun in mentioned or contexts[noun].total() >= least[category_of(sense) == "abstract"]
     }
     ranked = sorted(uses, key=lambda noun: (noun != "person", -uses[noun], -words.get(noun, 0), noun))
     leaders = {senses[noun]: noun for noun in reversed(ranked) if plain_sense(senses[noun]) == senses[noun]}
@@ -66,9 +64,7 @@ def build_lexicon(clauses: Counter[Clause], words: Mapping[str, int]) -> Lexicon
         if (leader := leaders.get(plain_sense(senses[noun]), noun)) != noun
         and (uses[noun] <= OWN_WORD_SHARE * uses[leader] or senses[noun] != senses[leader])
     }
-    families = _families(
-        {sense: uses[leaders.get(sense, noun)] for noun in ranked if (sense := senses[noun])}
-    )
+    families = _families({sense: uses[leaders.get(sense, noun)] for noun in ranked if (sense := senses[noun])})
 
     common = min_count(clauses, 60)
 
@@ -109,9 +105,7 @@ def _things_mentioned(words: Mapping[str, int], least: int) -> Iterator[str]:
         if count < least or len(word) < 3 or frequency(word, "n") < 0 or noun_lemma(word) != (word, False):
             continue
         category = category_of(sense_of(word))
-        mostly_a_noun = frequency(word, "n") >= max(
-            frequency(word, "v"), frequency(word, "a"), frequency(word, "r")
-        )
+        mostly_a_noun = frequency(word, "n") >= max(frequency(word, "v"), frequency(word, "a"), frequency(word, "r"))
         is_main_sense = sense_of(word) in wordnet.synsets(word, "n")[:1] or count < 10 * least
         if (
             mostly_a_noun
@@ -156,11 +150,7 @@ def _verbs(clauses: Counter[Clause]) -> dict[str, Verb]:
             conjugate(name, "VBG"),
             travels(name),
             round((by_several[name] + 1) / (uses[name] + 5), 2),
-            [
-                names[at]
-                for at in np.flatnonzero(row)
-                if names[at] != name and senses[name] & broader[names[at]]
-            ],
+            [names[at] for at in np.flatnonzero(row) if names[at] != name and senses[name] & broader[names[at]]],
             names,
             row,
         )

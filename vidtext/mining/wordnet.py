@@ -12,7 +12,5 @@ def load_wordnet() -> Any:
     try:
         wordnet.ensure_loaded()
     except LookupError as error:
-        raise ModelError(
-            "WordNet is missing: run python -m nltk.downloader wordnet wordnet_ic omw-1.4"
-        ) from error
+        raise ModelError("WordNet is missing: run python -m nltk.downloader wordnet wordnet_ic omw-1.4") from error
     return wordnet

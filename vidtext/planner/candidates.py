@@ -37,33 +37,27 @@ class Candidates:
             ]
         return _distinct(subjects)
 
-    def phrases(
-        self, subjects: list[str], broad: Sequence[Support], specialists: Sequence[Support]
-    ) -> list[Phrase]:
+    def phrases(self, subjects: list[str], broad: Sequence[Support], specialists: Sequence[Support]) -> list[Phrase]:
         """An object is only ever one that a detector saw, or that an activity names."""
         phrases: list[Phrase] = [action.predicate[:3] for support in broad for action in support.actions]
         named = {target for _, _, target in phrases}
-        seen = _distinct(
-            noun for support in (*specialists, *broad) for noun in islice(support.nouns, TOP_NOUNS)
-        )
+        seen = _distinct(noun for support in (*specialists, *broad) for noun in islice(support.nouns, TOP_NOUNS))
         for support in specialists:
             for (_, (verb, preposition, target, wording)), backing in support.actions.items():
                 if wording:
                     phrases.append((verb, preposition, target))
                 elif target or not broad or backing.evidence.probability >= MORE_THAN_A_HINT:
                     targets = [*subjects] if target == ANOTHER else [target] if target else [None, *seen]
-                    phrases += [
-                        self._joined(kind, noun) for kind in self._lexicon.expansion(verb) for noun in targets
-                    ]
-        if broad or not phrases:
-            unnamed: list[str | None] = [noun for noun in seen if noun not in named]
-            phrases += self._suggested(subjects, unnamed if phrases or not seen else [None, *unnamed])
+                    phrases += [self._joined(kind, noun) for kind in self._lexicon.expansion(verb) for noun in targets]
+        if not phrases:
+            phrases += self._suggested(subjects, [None, *seen] if seen else [])
+        elif broad:  # its phrases may lack the very nouns that a specialist is there for
+            special = _distinct(noun for support in specialists for noun in islice(support.nouns, TOP_NOUNS))
+            phrases += self._suggested(subjects, [noun for noun in special if noun not in named])
         return list(dict.fromkeys(phrases))
 
     def _joined(self, verb: str, target: str | None) -> Phrase:
-        preposition = (
-            next(iter(self._usage.preposition_shares(verb, target, self._lexicon))) if target else DIRECT
-        )
+        preposition = next(iter(self._usage.preposition_shares(verb, target, self._lexicon))) if target else DIRECT
         return verb, preposition or None, target
 
     def _suggested(self, subjects: list[str], targets: list[str | None]) -> list[Phrase]:

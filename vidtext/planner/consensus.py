@@ -17,7 +17,7 @@ WEIGHTS = {"subject": 1.0, "verb": 1.0, "object": 1.5, "subject+verb": 1.0, "ver
 
 
 def choose(hypotheses: Sequence[Hypothesis], count: int, lexicon: Lexicon) -> list[Hypothesis]:
-    """The best triple with its expected agreement, then those that cover most of what it leaves out, with that share."""
+    """The best triple with its expected agreement, then those that cover most of the rest, each with its share."""
     if not hypotheses:
         return []
     triples = [hypothesis.triple for hypothesis in hypotheses]
@@ -52,21 +52,15 @@ def _agreement(
     said: Sequence[Triple], true: Sequence[Triple], lexicon: Lexicon, kind: Callable[[str], str]
 ) -> np.ndarray:
     """From 0 to 1 for each pair: the cosine of their words and pairs of words."""
-    subject, verb, preposition, target = (
-        _equal([t[part] for t in said], [t[part] for t in true]) for part in range(4)
-    )
+    subject, verb, preposition, target = (_equal([t[part] for t in said], [t[part] for t in true]) for part in range(4))
     general = _equal([t.subject for t in said], [kind(t.subject) for t in true])
-    subject = np.maximum(
-        subject, general * [[PERSON_CREDIT if t.subject == "person" else KIND_CREDIT] for t in said]
-    )
+    subject = np.maximum(subject, general * [[PERSON_CREDIT if t.subject == "person" else KIND_CREDIT] for t in said])
     narrower = {t.verb: lexicon.expansion(t.verb) for t in said}
     covers = {name: [t.verb in kinds for t in true] for name, kinds in narrower.items()}
     verb = np.maximum(verb, VERB_CREDIT * np.array([covers[t.verb] for t in said]))
     said_object, true_object = (np.array([t.object is not None for t in triples]) for triples in (said, true))
     said_mutual, true_mutual = ([t.object == t.subject for t in triples] for triples in (said, true))
-    target = np.maximum(
-        target, subject * np.outer(said_mutual, true_mutual)
-    )  # "a person follows another person"
+    target = np.maximum(target, subject * np.outer(said_mutual, true_mutual))  # "a person follows another person"
     target = target * said_object[:, None]
     shared = (
         WEIGHTS["subject"] * subject

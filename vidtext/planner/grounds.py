@@ -17,9 +17,7 @@ SURE_PLACE, SURE_INSTRUMENT = 0.5, 0.2
 
 
 class Grounds:
-    def __init__(
-        self, knowledge: Knowledge, reader: LabelReader, triple: Triple, evidence: Sequence[Evidence]
-    ) -> None:
+    def __init__(self, knowledge: Knowledge, reader: LabelReader, triple: Triple, evidence: Sequence[Evidence]) -> None:
         self._lexicon, self._svo, self._usage = knowledge.lexicon, knowledge.svo, knowledge.usage
         self._reader, self._triple = reader, triple
         self._evidence = sorted(evidence, key=lambda item: -item.probability)
@@ -41,9 +39,7 @@ class Grounds:
         ]
         if target:
             named = self._activities(lambda item: self._reader.activity(item.label).object == target)
-            words.append(
-                Word(target, "object", (self._for_noun(target)[:1] + named)[:SHOWN_EVIDENCE], shares[2])
-            )
+            words.append(Word(target, "object", (self._for_noun(target)[:1] + named)[:SHOWN_EVIDENCE], shares[2]))
         return words
 
     def details(self, *, rich: bool) -> tuple[Details, list[Word]]:
@@ -57,6 +53,8 @@ class Grounds:
             found["subject_count"] = None  # "a dog is chasing another dog" accounts for both
         if rich:
             found |= {"subject_colour": self._colour(subject), "object_colour": self._colour(target)}
+            if (own := found["subject_colour"]) and (other := found["object_colour"]) and own.word == other.word:
+                found["subject_colour"] = None  # SigLIP sees a colour, but hardly whose it is
             found |= {"instrument": self._instrument(verb), "place": self._place()}
         words = {name: word for name, word in found.items() if word}
         values = {name: int(word.word) if word.role == "count" else word.word for name, word in words.items()}
@@ -67,15 +65,9 @@ class Grounds:
 
     def _for_noun(self, noun: str) -> list[Evidence]:
         """The noun itself, or else its kinds: a man is evidence of a person."""
-        seen = [
-            (self._reader.noun(item.label), item)
-            for item in self._evidence
-            if item.kind in ("object", "scene")
-        ]
+        seen = [(self._reader.noun(item.label), item) for item in self._evidence if item.kind in ("object", "scene")]
         exact = [item for name, item in seen if name == noun]
-        return (exact or [item for name, item in seen if self._lexicon.is_kind_of(name, noun)])[
-            :SHOWN_EVIDENCE
-        ]
+        return (exact or [item for name, item in seen if self._lexicon.is_kind_of(name, noun)])[:SHOWN_EVIDENCE]
 
     def _for_verb(self) -> list[Evidence]:
         """The whole phrase, or else the verb, or else the verbs that were expanded to it."""
@@ -121,20 +113,16 @@ class Grounds:
 
     def _place(self) -> Word | None:
         target = self._lexicon.nouns.get(self._triple.object or "")
-        if target and target.category == "place":
+        if (target and target.category == "place") or self._triple.preposition not in (None, "with", "at", "to"):
             return None
         for item in self._evidence:
             if item.kind == "scene" and item.probability >= SURE_PLACE:
                 place = self._reader.noun(item.label)
                 # WordNet's places include some that nobody is said to be in.
-                if not self._is_said(place) and (
-                    place in self._usage.settings or place not in self._lexicon.nouns
-                ):
+                if not self._is_said(place) and (place in self._usage.settings or place not in self._lexicon.nouns):
                     return Word(place, "place", [item])
         return None
 
     def _is_said(self, noun: str) -> bool:
         said = filter(None, (self._triple.subject, self._triple.object))
-        return any(
-            set(noun.split()) & set(word.split()) or self._lexicon.is_kind_of(word, noun) for word in said
-        )
+        return any(set(noun.split()) & set(word.split()) or self._lexicon.is_kind_of(word, noun) for word in said)

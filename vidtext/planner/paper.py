@@ -56,9 +56,7 @@ class PaperPlanner:
         best = largest(scores.ravel(), KEPT_HYPOTHESES)
         names, total = list(verbs), scores.flat[best].sum()
         return [
-            Hypothesis(
-                Triple(pairs[pair][0], names[verb], None, pairs[pair][1]), float(scores[pair, verb] / total)
-            )
+            Hypothesis(Triple(pairs[pair][0], names[verb], None, pairs[pair][1]), float(scores[pair, verb] / total))
             for pair, verb in zip(*np.unravel_index(best, scores.shape), strict=True)
         ]
 

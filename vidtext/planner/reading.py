@@ -52,9 +52,7 @@ class LabelReader:
             and not lower[0].endswith("ing")
             and lower[-2] not in DETERMINERS
         ):
-            return Predicate(
-                " ".join([*lower[:-1], self._verb(lower[-1], alone=True) or lower[-1]])
-            )  # "ice skating"
+            return Predicate(" ".join([*lower[:-1], self._verb(lower[-1], alone=True) or lower[-1]]))  # "ice skating"
         if verb is None:
             return Predicate("do", None, self._noun(label), " ".join(words))  # "yoga", "wave2"
         if len(words) > 1 and lower[1] in PARTICLES and self._is_particle(verb, lower[1], words[2:]):
@@ -86,9 +84,7 @@ class LabelReader:
         if not rest:
             return Predicate(verb)
         end = next((at for at in range(1, len(rest)) if rest[at].lower() in PREPOSITIONS), len(rest))
-        return Predicate(
-            verb, " ".join(lower[:length]) or None, self._noun(" ".join(rest[:end])), " ".join(rest)
-        )
+        return Predicate(verb, " ".join(lower[:length]) or None, self._noun(" ".join(rest[:end])), " ".join(rest))
 
 
 def _words(label: str) -> list[str]:

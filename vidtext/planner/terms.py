@@ -13,40 +13,35 @@ from vidtext.knowledge.usage import DIRECT
 from vidtext.planner.candidates import Phrase
 from vidtext.planner.support import ANOTHER, Backing, Support
 
+POSTURES = ("sit", "stand", "lie")
 UNSEEN_WORD = -5.0  # the log-probability of a word that text has never seen, and so has nothing against
-FAVOURED, TEMPERING = (
-    2.0,
-    0.7,
-)  # past this lead over "person", this share of a subject's own habits is taken back
+# Past this lead over "person", this share of what text favours for a subject is taken back.
+FAVOURED, TEMPERING = 2.0, 0.5
+SECOND_ACTOR = -4.0  # one dog is evidence both for "dog" and for "running with a dog"
 UNSEEN_PERSON = -3.0  # for a person whom no detector saw
 SURE_SPECIALIST = 2.5  # a detector with a few labels was chosen for them, so when sure it outweighs the rest
 NARROWER_VERB = 4.0  # times the log-similarity of an expanded verb
-BORROWED_NOUN, BORROWED_TRAVEL = (
-    -3.0,
-    -2.0,
-)  # what an unlisted phrase loses against the evidence that it borrows
+BORROWED_TRAVEL = -2.5  # what an unlisted phrase loses against the one that it borrows from
 
 
 @dataclass(frozen=True)
 class Weights:
     """For an open-vocabulary detector and the text. benchmarks/tune.py fits them."""
 
-    activity: float = 1.45
-    subject: float = 1.25
-    text_subject: float = 0.65
-    text_predicate: float = 0.58
-    no_object: float = 1.6  # a bare verb has less to match a picture with
-    person: float = -0.9  # the text also calls "person" whoever it does not name
-    role: float = -4.0  # "guitarist" mostly repeats the evidence of "playing a guitar"
-    second_actor: float = -4.0  # one dog is evidence both for "dog" and for "running with a dog"
+    activity: float = 1.33
+    subject: float = 1.14
+    text_subject: float = 0.7
+    text_predicate: float = 0.67
+    no_object: float = 1.48  # a bare verb has less to match a picture with
+    posture: float = -1.39  # captions of photographs say "sitting" far more often than those of videos do
+    person: float = -0.84  # the text also calls "person" whoever it does not name
+    role: float = -3.32  # "guitarist" mostly repeats the evidence of "playing a guitar"
 
 
 class Terms:
     """`broad` is the support of the open-vocabulary detectors, and `specialists` that of the others."""
 
-    def __init__(
-        self, knowledge: Knowledge, weights: Weights, subjects: list[str], phrases: list[Phrase]
-    ) -> None:
+    def __init__(self, knowledge: Knowledge, weights: Weights, subjects: list[str], phrases: list[Phrase]) -> None:
         self._lexicon, self._svo, self._usage = knowledge.lexicon, knowledge.svo, knowledge.usage
         self._weights, self._subjects, self._phrases = weights, subjects, phrases
         self._verbs = [verb for verb, _, _ in phrases]
@@ -67,29 +62,17 @@ class Terms:
         # Text may rule a reading out, but not dictate one: an animal does more than captions tend to tell.
         predicate -= TEMPERING * np.maximum(0, predicate - predicate[self._person] - FAVOURED)
         subject = np.where(subjects == UNKNOWN, 1.5 * UNSEEN_WORD, svo.log_subject(subjects))
-        return self._weights.text_subject * subject + self._weights.text_predicate * predicate
+        posture = self._weights.posture * np.array([verb in POSTURES for verb in self._verbs])
+        return self._weights.text_subject * subject + self._weights.text_predicate * predicate + posture
 
     def broad(self, support: Support) -> np.ndarray:
         weights, nouns = self._weights, {noun: backing.strength for noun, backing in support.nouns.items()}
-        listed = {
-            action.predicate[:3]: backing.strength for action, backing in reversed(support.actions.items())
-        }
-        # A noun that is in none of the detector's phrases must speak for those that text suggests for it.
-        as_phrase = max(listed.values(), default=0) - max(nouns.values(), default=0) + BORROWED_NOUN
-        named = {target for _, _, target in listed}
-        borrowed = {
-            noun: max(0, strength + as_phrase) for noun, strength in nouns.items() if noun not in named
-        }
-        activities = np.array(
-            [listed.get(phrase, borrowed.get(phrase[2] or "", 0.0)) for phrase in self._phrases]
-        )
+        listed = {action.predicate[:3]: backing.strength for action, backing in reversed(support.actions.items())}
+        activities = np.array([listed.get(phrase, 0.0) for phrase in self._phrases])
         bare = [
-            not phrase[2] and phrase in listed and not self._usage.wants_object(phrase[0])
-            for phrase in self._phrases
+            not phrase[2] and phrase in listed and not self._usage.wants_object(phrase[0]) for phrase in self._phrases
         ]
-        roles = [
-            self._lexicon.category(noun) == "person" and noun not in PLAIN_PEOPLE for noun in self._subjects
-        ]
+        roles = [self._lexicon.category(noun) == "person" and noun not in PLAIN_PEOPLE for noun in self._subjects]
         by_subject = weights.subject * np.array([nouns.get(noun, 0.0) for noun in self._subjects])
         by_subject += weights.role * np.array(roles)
         by_subject[self._person] += weights.person
@@ -109,14 +92,9 @@ class Terms:
     def second_actors(self, broad: Sequence[Support], specialists: Sequence[Support]) -> np.ndarray:
         """The cost of an object that may be the subject over again: "a fish is filleting a fish" takes two fish."""
         lexicon, supports = self._lexicon, [*broad, *specialists]
-        several = {
-            noun for one in supports for noun, found in one.nouns.items() if (found.evidence.count or 1) > 1
-        }
+        several = {noun for one in supports for noun, found in one.nouns.items() if (found.evidence.count or 1) > 1}
         mutual = (
-            done.verb
-            for one in supports
-            for doer, done in one.actions
-            if done.object in (doer or ANOTHER, ANOTHER)
+            done.verb for one in supports for doer, done in one.actions if done.object in (doer or ANOTHER, ANOTHER)
         )
         done_to_another = {kind for verb in mutual for kind in lexicon.expansion(verb)}
         categories = list(map(lexicon.category, self._subjects))
@@ -126,45 +104,32 @@ class Terms:
                 return 0
             is_person = lexicon.category(subject) == "person"
             if lexicon.are_related(subject, target):
-                return self._weights.second_actor if broad and is_person else -np.inf
-            return self._weights.second_actor if broad and not is_person else 0
+                return SECOND_ACTOR if broad and is_person else -np.inf
+            return SECOND_ACTOR if broad and not is_person else 0
 
         @cache
         def column(target: str | None, is_mutual: bool) -> list[float]:
             category = target and lexicon.category(target)
             pairs = zip(self._subjects, categories, strict=True)
-            return [
-                cost(subject, target, is_mutual) if target and own == category else 0
-                for subject, own in pairs
-            ]
+            return [cost(subject, target, is_mutual) if target and own == category else 0 for subject, own in pairs]
 
-        return np.array(
-            [column(target, verb in done_to_another) for verb, _, target in self._phrases], float
-        ).T
+        return np.array([column(target, verb in done_to_another) for verb, _, target in self._phrases], float).T
 
     def _preposition_share(self, verb: str, preposition: str | None, target: str | None) -> float:
         if target is None:
             return 1
-        return max(
-            0.01, self._usage.preposition_shares(verb, target, self._lexicon).get(preposition or DIRECT, 0.05)
-        )
+        return max(0.01, self._usage.preposition_shares(verb, target, self._lexicon).get(preposition or DIRECT, 0.05))
 
     def _noun_strength(self, noun: str | None, support: Support) -> float:
-        return max(
-            (_weighted(found) for seen, found in support.nouns.items() if self._is_a(noun, seen)), default=0.0
-        )
+        return max((_weighted(found) for seen, found in support.nouns.items() if self._is_a(noun, seen)), default=0.0)
 
     def _actions(self, support: Support) -> np.ndarray:
         """Different verbs add up, since whoever follows also moves."""
         by_verb: dict[str, np.ndarray] = {}
         for (doer, (verb, _, wanted, _)), backing in support.actions.items():
             expansion = self._lexicon.expansion(verb)
-            kinds = {
-                kind: _weighted(backing) + NARROWER_VERB * np.log(wup) for kind, wup in expansion.items()
-            }
-            rows = np.array([doer is None or self._is_a(subject, doer) for subject in self._subjects])[
-                :, None
-            ]
+            kinds = {kind: _weighted(backing) + NARROWER_VERB * np.log(wup) for kind, wup in expansion.items()}
+            rows = np.array([doer is None or self._is_a(subject, doer) for subject in self._subjects])[:, None]
             columns = np.array([kinds.get(kind, 0.0) for kind in self._verbs])
             if wanted == ANOTHER:
                 rows = rows & self._same_noun
@@ -176,11 +141,14 @@ class Terms:
     def _borrowed_travel(self, support: Support) -> np.ndarray:
         """In a still picture, all ways of going somewhere look alike, so an unlisted one borrows from the best."""
         listed, travels = {action.predicate[:3] for action in support.actions}, self._lexicon.travels
-        best = next((found.strength for (_, done), found in support.actions.items() if travels(done.verb)), 0)
-        borrowed = self._weights.activity * max(0, best + BORROWED_TRAVEL)
-        return np.array(
-            [borrowed * (travels(phrase[0]) and phrase not in listed) for phrase in self._phrases]
+        journeys = (
+            found
+            for (_, done), found in support.actions.items()
+            if travels(done.verb) and (done.preposition or not done.object)
         )
+        best = next((found.strength for found in journeys), 0)
+        borrowed = self._weights.activity * (best + BORROWED_TRAVEL)
+        return np.array([borrowed * (travels(phrase[0]) and phrase not in listed) for phrase in self._phrases])
 
     def _is_a(self, noun: str | None, general: str) -> bool:
         if noun is None or noun == general:

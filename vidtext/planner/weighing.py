@@ -37,17 +37,11 @@ class Planner:
         odds = np.exp(scores.flat[best] - scores.max())
         rows, columns = np.unravel_index(best, scores.shape)
         found = zip(rows.tolist(), columns.tolist(), (odds / odds.sum()).tolist(), strict=True)
-        return [
-            Hypothesis(Triple(subjects[row], *phrases[column]), share)
-            for row, column, share in found
-            if share
-        ]
+        return [Hypothesis(Triple(subjects[row], *phrases[column]), share) for row, column, share in found if share]
 
     def scores(self, evidence: Sequence[Evidence]) -> tuple[list[str], list[Phrase], np.ndarray]:
         """The candidate subjects and verb phrases, and each pair's log-odds."""
-        supports = gather(
-            [*filter(self._is_possible, evidence), *promote(evidence, self._requested)], self.reader
-        )
+        supports = gather([*filter(self._is_possible, evidence), *promote(evidence, self._requested)], self.reader)
         broad = [support for name, support in supports.items() if name in self._open_vocabulary]
         specialists = [support for name, support in supports.items() if name not in self._open_vocabulary]
         subjects = self._candidates.subjects(broad, specialists)

@@ -27,9 +27,7 @@ def check_coverage(index: LineIndex, encoder: str) -> None:
     described = (record for record in map(index.record, lacking) if record["sentence"])
     first = next(described, None)
     if len(lacking) == len(index.places):
-        cause = (
-            _cause(annotations, first, stored, encoder) if first else "it has no clip with anything to see"
-        )
+        cause = _cause(annotations, first, stored, encoder) if first else "it has no clip with anything to see"
         raise InputError(f"cannot search {annotations}: {cause}")
     if first:
         count, cause = 1 + sum(1 for _ in described), _cause(annotations, first, stored, encoder)
@@ -54,9 +52,7 @@ def _cause(annotations: Path, record: Record, stored: dict[str, str | None], enc
         )
     command = rebuild_command(annotations, record, new_output=True)
     if other := stored[record["path"]]:
-        return (
-            f"the embeddings are from another encoder, {other}, not {encoder}. To rebuild them, run {command}"
-        )
+        return f"the embeddings are from another encoder, {other}, not {encoder}. To rebuild them, run {command}"
     return (
         f"the detectors that were used give no embeddings. To rebuild with them, run {command}, "
         "with the default detectors or with `--detector siglip` beside yours"

@@ -105,9 +105,7 @@ class Searcher:
         owners = np.repeat(np.arange(len(paths)), counts)
         logits = self._encoder.logits(cosines - DETAIL_DISCOUNT * (1 - query @ vague))
         order = np.argsort(-logits, kind="stable")
-        for owner, time, logit in zip(
-            *(column[order].tolist() for column in (owners, seconds, logits)), strict=True
-        ):
+        for owner, time, logit in zip(*(column[order].tolist() for column in (owners, seconds, logits)), strict=True):
             yield _Moment(paths[owner], round(time, 3), logit)  # rounded as the events' times are
 
 

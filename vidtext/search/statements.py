@@ -24,6 +24,5 @@ def intact(annotations: Path, path: str) -> Iterator[None]:
         yield
     except (KeyError, TypeError, AttributeError, ValueError) as error:
         raise InputError(
-            f"{annotations}: the record of {path} is damaged ({type(error).__name__}: {error}); "
-            "mend or delete its line"
+            f"{annotations}: the record of {path} is damaged ({type(error).__name__}: {error}); mend or delete its line"
         ) from error

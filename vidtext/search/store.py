@@ -125,9 +125,7 @@ class MomentStore:
     def moments(self, encoder: str, *, clips_at_once: int = 128) -> Iterator[Moments]:
         """All of one encoder's embeddings, in batches so that memory stays flat."""
         with self._explained():
-            cursor = self._database.execute(
-                "SELECT key, times, vectors FROM clips WHERE encoder = ?", [encoder]
-            )
+            cursor = self._database.execute("SELECT key, times, vectors FROM clips WHERE encoder = ?", [encoder])
             while rows := cursor.fetchmany(clips_at_once):
                 keys, packed_times, packed_vectors = zip(*rows, strict=True)
                 times = np.frombuffer(b"".join(packed_times), TIME_TYPE)

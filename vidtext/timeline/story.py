@@ -19,9 +19,7 @@ def tell(events: Iterable[Event], realizer: Realizer) -> Iterator[tuple[Event, s
 def _following(event: Event, before: Event, realizer: Realizer) -> str:
     text = event.sentence or ""
     text = text[0].lower() + text[1:]
-    if not (
-        parts := re.fullmatch(r"(.*?) (is|are) (.*)", text)
-    ):  # the paper's template has the simple present too
+    if not (parts := re.fullmatch(r"(.*?) (is|are) (.*)", text)):  # the paper's template has the simple present too
         return f"Then {text}"
     subject, copula, rest = parts.groups()
     if event.subject and event.subject == before.subject and f" {copula} " in (before.sentence or ""):
@@ -40,8 +38,6 @@ def _refer_back(predicate: str, noun: str, realizer: Realizer) -> str:
         pattern = rf"^(\w+)((?: up| out| off| away)?)((?: \w+)??) (?:an? |the )?{re.escape(phrase)}\b"
         if match := re.search(pattern, predicate):
             verb, particle, preposition = match.groups()
-            middle = (
-                f"{particle}{preposition} {pronoun}" if preposition else f" {pronoun}{particle}"
-            )  # "picking it up"
+            middle = f"{particle}{preposition} {pronoun}" if preposition else f" {pronoun}{particle}"  # "picking it up"
             return f"{verb}{middle}{predicate[match.end() :]}"
     return predicate

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
+from typing import Any
 
 from vidtext.clock import clock
 from vidtext.description import Description, Event
@@ -26,7 +27,7 @@ def summarise(events: Iterable[Event], *, timeline: bool) -> Description:
             middle = len(event.thumbnails) // 2
             listed.append(replace(event, thumbnails=event.thumbnails[middle : middle + 1]))
     main = longest[max(seconds, key=lambda action: (action[0] is not None, seconds[action]))]
-    fields = vars(main) | {"embeddings": embeddings}
+    fields: dict[str, Any] = vars(main) | {"embeddings": embeddings}
     span = f"{clock(fields.pop('start_seconds'))}-{clock(fields.pop('end_seconds'))}"
     has_others = not timeline and sum(verb is not None for verb, _ in longest) > 1
     hint = f"this is the main event, at {span}; --timeline describes the others too"

@@ -36,9 +36,7 @@ class Calibration:
 class CalibratedDetector:
     """`model` is a file from `vidtext train --calibrate`, which names the detector to run."""
 
-    def __init__(
-        self, model: str | os.PathLike[str] | None = None, *, settings: Settings | None = None
-    ) -> None:
+    def __init__(self, model: str | os.PathLike[str] | None = None, *, settings: Settings | None = None) -> None:
         settings = settings or Settings(knowledge=Knowledge())
         if not (model := model or settings.model):
             raise DetectorError("calibrated needs a file from `vidtext train --calibrate`")

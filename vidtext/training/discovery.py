@@ -42,9 +42,7 @@ def discover_activities(
     paths = find_clips(clips) if isinstance(clips, str | os.PathLike) else list(clips)
     names = {clip: name for clip in paths if (name := _caption_key(clip, captions)) is not None}
     if not names:
-        raise InputError(
-            f"none of the {len(paths)} clips has captions; they must go by the clips' file names"
-        )
+        raise InputError(f"none of the {len(paths)} clips has captions; they must go by the clips' file names")
     verbs = main_verbs(captions)
     clusters = cluster_verbs(Counter(verbs.values()), min_videos)
     activity_of_verb = {verb: activity for activity, members in clusters.items() for verb in members}

@@ -34,12 +34,8 @@ class CalibrationReport:
 
     def __str__(self) -> str:
         width = max(map(len, [*self.plain_loss, "class"]))
-        rows = [
-            f"{x:{width}}  {loss:5.3f}  {self.fitted_loss[x]:6.3f}" for x, loss in self.plain_loss.items()
-        ]
-        return "\n".join(
-            [f"{'class':{width}}  plain  fitted", *rows, f"log loss (lower is better), {self.method}"]
-        )
+        rows = [f"{x:{width}}  {loss:5.3f}  {self.fitted_loss[x]:6.3f}" for x, loss in self.plain_loss.items()]
+        return "\n".join([f"{'class':{width}}  plain  fitted", *rows, f"log loss (lower is better), {self.method}"])
 
 
 def calibrate(
@@ -55,9 +51,7 @@ def calibrate(
     A clip shows the classes whose folders hold a copy of it, and none of the other folders' classes.
     """
     name, _, model = detector.partition(":")
-    calibration = Calibration(
-        f"{name}:{Path(model).resolve()}" if model and Path(model).exists() else detector, {}
-    )
+    calibration = Calibration(f"{name}:{Path(model).resolve()}" if model and Path(model).exists() else detector, {})
     model_file.check_replaceable(Path(output))
     labels = {clip: class_name(label) for clip, label in labelled_clips(Path(folder)).items()}
     check_enough(labels)

@@ -58,8 +58,6 @@ class Report:
             if counts.any():
                 lines.append(f"{label:{width}}  {counts.sum():5}  {counts[row]:5}  {mistakes}".rstrip())
         commonest = confusion.sum(axis=1).max() / len(self.truth)
-        lines.append(
-            f"accuracy {self.accuracy:.1%} ({confusion.trace()} of {len(self.truth)}), {self.method}"
-        )
+        lines.append(f"accuracy {self.accuracy:.1%} ({confusion.trace()} of {len(self.truth)}), {self.method}")
         lines.append(f"always answering the commonest label gives {commonest:.1%}")
         return "\n".join(lines)

@@ -22,11 +22,7 @@ class ArrayReader:
     """Bare arrays count as one a second. The duration is that of the frames seen so far."""
 
     def __init__(self, source: Iterable[Any], start_seconds: float, end_seconds: float) -> None:
-        if (
-            isinstance(source, bytes | bytearray)
-            or hasattr(source, "read")
-            or not isinstance(source, Iterable)
-        ):
+        if isinstance(source, bytes | bytearray) or hasattr(source, "read") or not isinstance(source, Iterable):
             raise Unreadable(f"got {type(source).__name__}; give a path, or RGB arrays")
         if (shape := getattr(source, "shape", None)) is not None and len(shape) != 4:
             raise Unreadable(f"the shape is {tuple(shape)}; it must be frames x height x width x 3")
@@ -52,12 +48,8 @@ class ArrayReader:
         for number, item in enumerate(self._source):
             frame = _checked(item, number)
             if last_seconds is not None and frame.seconds < last_seconds:
-                raise Unreadable(
-                    f"frame {number} is at {frame.seconds} s, before the one at {last_seconds} s"
-                )
-            self.duration_seconds = frame.seconds + (
-                1 if last_seconds is None else frame.seconds - last_seconds
-            )
+                raise Unreadable(f"frame {number} is at {frame.seconds} s, before the one at {last_seconds} s")
+            self.duration_seconds = frame.seconds + (1 if last_seconds is None else frame.seconds - last_seconds)
             last_seconds = frame.seconds
             if frame.seconds >= self._end_seconds - SLACK_SECONDS:
                 if not hasattr(self._source, "__len__"):  # a camera's stream has no end to look for

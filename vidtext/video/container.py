@@ -35,9 +35,7 @@ class Unreadable(Exception):
 @contextmanager
 def open_stream(path: str) -> Iterator[av.VideoStream]:
     with _open_container(path) as container:
-        streams = [
-            stream for stream in container.streams.video if Disposition.attached_pic not in stream.disposition
-        ]
+        streams = [stream for stream in container.streams.video if Disposition.attached_pic not in stream.disposition]
         if not streams:
             sound = ", only sound" if container.streams.audio else ""
             cover = " and a cover picture" if sound and container.streams.video else ""

@@ -67,11 +67,7 @@ class Packets:
             target = min((seconds + self._origin_seconds) / self._unit_seconds, 2.0**62)
             self._container.seek(int(target), stream=self.stream)
             rest = self._demux()
-            if (
-                (first := next(rest, None))
-                and first.is_keyframe
-                and (stamp := self._stamp(first)) is not None
-            ):
+            if (first := next(rest, None)) and first.is_keyframe and (stamp := self._stamp(first)) is not None:
                 self._packets = chain([first], rest)
                 return stamp - self._origin_seconds <= seconds
         return False

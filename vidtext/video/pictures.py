@@ -57,9 +57,7 @@ class Converter:
     def _rgb(self, picture: av.VideoFrame, width: int, height: int) -> np.ndarray:
         # Players take untagged HD for BT.709, where swscale would take it for BT.601.
         is_hd = max(picture.width, picture.height) >= 1280 or min(picture.width, picture.height) > 576
-        untagged = picture.colorspace == _UNSPECIFIED_MATRIX and picture.format.name.startswith(
-            ("yuv4", "nv")
-        )
+        untagged = picture.colorspace == _UNSPECIFIED_MATRIX and picture.format.name.startswith(("yuv4", "nv"))
         transfer = picture.color_trc
         if picture.interlaced_frame and height > picture.height // 2 > 0:
             picture = self._field_blender.reformat(picture, height=picture.height // 2, threads=1)

@@ -74,9 +74,7 @@ class Video:
                 self.end_seconds, served = frame.seconds, True
                 yield sampling, frame
             if not served:
-                raise Unreadable(
-                    f"it has no frame from {start:g} s on: it is {self.duration_seconds:.1f} s long"
-                )
+                raise Unreadable(f"it has no frame from {start:g} s on: it is {self.duration_seconds:.1f} s long")
             self.end_seconds = max(self.end_seconds, min(self._end_limit_seconds, self.duration_seconds))
 
     @contextmanager

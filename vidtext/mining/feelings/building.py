@@ -45,9 +45,7 @@ CODE_LENGTH = 64
 CODE_STEPS = 127
 
 
-def mine_feelings(
-    corpora: Sequence[Path], lexicon: Lexicon, folder: Path, *, progress: bool = False
-) -> dict[str, Any]:
+def mine_feelings(corpora: Sequence[Path], lexicon: Lexicon, folder: Path, *, progress: bool = False) -> dict[str, Any]:
     """Add the feelings to a folder that has its SVO and usage tables, and say what they were made of."""
     corpora = sorted(corpora, key=lambda path: path.name)  # any order gives the same cached parses
     texts = [path for path in corpora if not is_table(path)]
@@ -59,9 +57,7 @@ def mine_feelings(
     wanted = [report_passage(*example) for example in examples]
     wanted += [passage for path in texts for passage in story_passages(path, read_states.states)]
     passages: list[Passage] = []
-    with tqdm(
-        total=len(wanted), desc="feelings", unit=" passages", disable=None if progress else True
-    ) as bar:
+    with tqdm(total=len(wanted), desc="feelings", unit=" passages", disable=None if progress else True) as bar:
         for chunk in map_parsed(wanted, read_passages):
             passages += chunk
             bar.update(len(chunk))
@@ -103,9 +99,7 @@ def build_tables(
         nearest = json.dumps(nearest_words(words.verbs, words.kinds), separators=(",", ":"))
         path.write_bytes(gzip.compress(nearest.encode(), mtime=0))
     nothing_told = np.zeros((0, len(states)), np.uint8)
-    tables = StateTables(
-        states, words.kinds, words.verbs, list(rows), codes, basis, baseline, [], nothing_told, *mood
-    )
+    tables = StateTables(states, words.kinds, words.verbs, list(rows), codes, basis, baseline, [], nothing_told, *mood)
     return tables, {"name": language_model.MODEL} | held_out
 
 
@@ -126,9 +120,7 @@ def with_told(tables: StateTables, passages: Sequence[Passage]) -> StateTables:
     counts |= zip(tables.told_keys, tables.told_counts.astype(int), strict=True)
     for being in (being for passage in passages for being in passage.beings):
         # One who does many things in a passage may feel so because of any of them.
-        if len(being.roles) <= MAX_ROLES and (
-            told := [columns[term] for term in being.terms if term in columns]
-        ):
+        if len(being.roles) <= MAX_ROLES and (told := [columns[term] for term in being.terms if term in columns]):
             for verb, role in being.roles:
                 counts[key(role, verb.removeprefix(VERB), ANY)][told] += 1
     stacked = np.array(list(counts.values()))

@@ -84,9 +84,7 @@ def _antecedent(pronoun: Any, agreement: str, chains: dict[int, Chain]) -> Chain
     if agreement in ("he", "she", "they") and pronoun.dep_ == "dobj" and "sel" not in pronoun.lower_:
         # In "he chased him", they are two.
         rivals = [chains.get(child.i) for child in pronoun.head.lefts if child.dep_ in SUBJECTS]
-    candidates = [
-        place for place, chain in chains.items() if chain.agreement in fitting and chain not in rivals
-    ]
+    candidates = [place for place, chain in chains.items() if chain.agreement in fitting and chain not in rivals]
     best = max(
         candidates,
         key=lambda place: place + SUBJECT_ADVANTAGE_TOKENS * (pronoun.doc[place].dep_ in SUBJECTS),

@@ -16,9 +16,7 @@ MAX_TERMS = 12_000  # the commonest
 
 def build_index(passages: Sequence[Passage], states: Iterable[str]) -> PassageIndex:
     sentences = [terms for passage in passages for terms in passage.sentences]
-    terms = [
-        term for term, _ in Counter(term for terms in sentences for term in terms).most_common(MAX_TERMS)
-    ]
+    terms = [term for term, _ in Counter(term for terms in sentences for term in terms).most_common(MAX_TERMS)]
     numbers = {term: number for number, term in enumerate(terms)}
 
     def numbered(rows: Iterable[Iterable[str]]) -> Lists:
@@ -26,9 +24,7 @@ def build_index(passages: Sequence[Passage], states: Iterable[str]) -> PassageIn
 
     lengths = np.array([len(passage.sentences) for passage in passages], int)
     starts = lengths.cumsum() - lengths
-    beings = [
-        (start, being) for start, passage in zip(starts, passages, strict=True) for being in passage.beings
-    ]
+    beings = [(start, being) for start, passage in zip(starts, passages, strict=True) for being in passage.beings]
     index = PassageIndex(
         terms=np.array(terms, str),
         token_count=np.array(sum(passage.token_count for passage in passages)),

@@ -19,9 +19,7 @@ def find_mood(states: Sequence[str], main_shift: np.ndarray) -> tuple[str, np.nd
     `main_shift` is the way in which situations differ most, which runs from joy to anger and fear.
     """
     encoder = Encoder()
-    vectors = np.mean(
-        [embed_cached(encoder, [text.format(state) for state in states]) for text in WORDINGS], axis=0
-    )
+    vectors = np.mean([embed_cached(encoder, [text.format(state) for state in states]) for text in WORDINGS], axis=0)
     pleasantness = (main_shift - main_shift.mean()) / main_shift.std()
     direction = pleasantness @ vectors
     happy, sad = embed_cached(encoder, [WORDINGS[0].format(state) for state in ("happy", "sad")])

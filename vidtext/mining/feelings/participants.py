@@ -75,11 +75,7 @@ def _described_by(state: Any) -> Any:
         return None
     if state.dep_ == "amod":
         return state.head
-    if (
-        state.dep_ == "conj"
-        and _may_be_state(state.head)
-        and not _has_child(state, "nsubj", "nsubjpass", "dobj")
-    ):
+    if state.dep_ == "conj" and _may_be_state(state.head) and not _has_child(state, "nsubj", "nsubjpass", "dobj"):
         return _described_by(state.head)
     if state.dep_ in ("acomp", "attr", "oprd", "xcomp", "ccomp") and state.head.lemma_ in COPULAS:
         return None if _is_denied(state.head) else subject_of(state.head)
@@ -87,11 +83,7 @@ def _described_by(state: Any) -> Any:
 
 
 def _activity(token: Any) -> str | None:
-    if (
-        not token.tag_.startswith("VB")
-        or token.dep_ in ("aux", "auxpass", "amod", "acomp")
-        or _is_denied(token)
-    ):
+    if not token.tag_.startswith("VB") or token.dep_ in ("aux", "auxpass", "amod", "acomp") or _is_denied(token):
         return None
     particle = next((child.lower_ for child in token.children if child.dep_ == "prt"), None)
     verb = verb_lemma(token.lower_, particle)

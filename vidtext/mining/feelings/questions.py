@@ -35,9 +35,7 @@ AS_OTHER = "approaching"
 NEAR = {"place": ("at", "walking in"), "thing": ("holding",)}
 
 
-def ask_all(
-    predict: Callable[[Sequence[str]], np.ndarray], words: Words, usage: Usage
-) -> tuple[np.ndarray, Rows]:
+def ask_all(predict: Callable[[Sequence[str]], np.ndarray], words: Words, usage: Usage) -> tuple[np.ndarray, Rows]:
     """The states' baseline log-probabilities, and each key's shift."""
 
     def answers(questions: Questions) -> Rows:
@@ -53,9 +51,7 @@ def ask_all(
     rows = {name: row - baseline for name, row in (adults | answers(_phrase_questions(words, usage))).items()}
     # A verb's object that was not asked about goes as others of its kind do.
     rows |= _means(rows, lambda role, verb, other, _: other in kinds and key(role, verb, f"#{kinds[other]}"))
-    beings = [
-        noun for noun, kind in kinds.items() if kind in MINDS and UNGENDERED.get(noun, noun) != "person"
-    ]
+    beings = [noun for noun, kind in kinds.items() if kind in MINDS and UNGENDERED.get(noun, noun) != "person"]
     for kind, cast in CASTS.items():
         if kind != "person":
             changed = answers(_activity_questions(words.common_verbs, kind, usage))
@@ -66,26 +62,16 @@ def ask_all(
         special = answers({key(ANY, ANY, ANY, noun): _as_actor(noun) for noun in nouns})
         rows |= {name: NOUN_TRUST * (row - usual) for name, row in special.items()}
     for role in ROLES:
-        usual = answers(
-            {role: [_prompt(role, "man", AS_OTHER, noun) for noun in ("woman", "other man", "person")]}
-        )[role]
+        usual = answers({role: [_prompt(role, "man", AS_OTHER, noun) for noun in ("woman", "other man", "person")]})[
+            role
+        ]
         met = answers(
-            {
-                key(role, ANY, noun): [_prompt(role, "man", AS_OTHER, UNGENDERED.get(noun, noun))]
-                for noun in beings
-            }
+            {key(role, ANY, noun): [_prompt(role, "man", AS_OTHER, UNGENDERED.get(noun, noun))] for noun in beings}
         )
         rows |= {name: NOUN_TRUST * (row - usual) for name, row in met.items()}
     for group, wordings in NEAR.items():
-        nouns = [
-            noun
-            for noun, kind in kinds.items()
-            if kind not in MINDS and (kind == "place") == (group == "place")
-        ]
-        near = {
-            key(ANY, ANY, noun): [_prompt("subject", "person", text, noun) for text in wordings]
-            for noun in nouns
-        }
+        nouns = [noun for noun, kind in kinds.items() if kind not in MINDS and (kind == "place") == (group == "place")]
+        near = {key(ANY, ANY, noun): [_prompt("subject", "person", text, noun) for text in wordings] for noun in nouns}
         found = answers(near)
         usual = np.mean(list(found.values()), axis=0)
         rows |= {name: NOUN_TRUST * (row - usual) for name, row in found.items()}

@@ -39,10 +39,7 @@ def read_reports(tables: Iterable[Path]) -> list[Report]:
 
 
 def _read_table(path: Path) -> Iterator[Report]:
-    rows = (
-        [_unquoted(cell.replace("\xa0", " ").strip()) for cell in line.split("\t")]
-        for line in read_lines(path)
-    )
+    rows = ([_unquoted(cell.replace("\xa0", " ").strip()) for cell in line.split("\t")] for line in read_lines(path))
     for cells in islice(rows, MAX_TITLE_ROWS + 1):
         header = [name.lower() for name in cells]
         if read := next((read for columns, read in LAYOUTS.items() if set(columns) <= set(header)), None):

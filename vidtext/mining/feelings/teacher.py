@@ -48,9 +48,7 @@ class Teacher:
         # Looking back, people say "satisfied" and "relieved". Given a survey's leaning, it need not learn it.
         _, surveys = np.unique([report.hindsight or "" for report, _ in examples], return_inverse=True)
         overall = normalized(counts[training].sum(axis=0) + 1)
-        totals = [
-            counts[training][surveys[training] == survey].sum(axis=0) for survey in range(surveys.max() + 1)
-        ]
+        totals = [counts[training][surveys[training] == survey].sum(axis=0) for survey in range(surveys.max() + 1)]
         leanings = np.log(normalized(np.array(totals) + SMOOTHING_REPORTS * overall))
         self._leaning = leanings[0]
 
@@ -90,9 +88,7 @@ class Teacher:
     def _blend(self, features: np.ndarray) -> np.ndarray:
         reported = softmax(self._logits(features).numpy() + self._leaning, axis=1)
         written = features[:, : self._vectors.shape[1]] @ self._vectors.T + self._biases
-        return (1 - WRITTEN_SHARE) * reported + WRITTEN_SHARE * softmax(
-            np.where(self._whole, written, -np.inf), axis=1
-        )
+        return (1 - WRITTEN_SHARE) * reported + WRITTEN_SHARE * softmax(np.where(self._whole, written, -np.inf), axis=1)
 
     def _logits(self, features: np.ndarray) -> Any:
         import torch

@@ -52,9 +52,7 @@ def grow_vocabulary(reports: Sequence[Report]) -> list[str]:
     }
     mental = {word for word in adjectives if is_mental(word)}
     states = {
-        word
-        for word, count in adjectives.items()
-        if count >= (MIN_MENTAL_REPORTS if word in mental else MIN_REPORTS)
+        word for word, count in adjectives.items() if count >= (MIN_MENTAL_REPORTS if word in mental else MIN_REPORTS)
     }
     synonyms = {name for word in states for name in wordnet.lemmas(word, "a")[0].synset().lemma_names()}
     return sorted(states | (synonyms & mental))

@@ -28,18 +28,14 @@ def train_vectors(texts: Iterable[str]) -> WordVectors:
     with tempfile.TemporaryDirectory() as scratch:
         corpus = Path(scratch, "words.txt")
         with corpus.open("w", encoding="ascii") as file:
-            file.writelines(
-                " ".join(re.findall(r"[a-z]+(?:-[a-z]+)*", text.lower())) + "\n" for text in texts
-            )
+            file.writelines(" ".join(re.findall(r"[a-z]+(?:-[a-z]+)*", text.lower())) + "\n" for text in texts)
         with corpus.open("rb") as written:
             digest = hashlib.file_digest(written, lambda: hashlib.sha256(repr(SETTINGS).encode()))
         folder = cache_folder("word-vectors", digest.hexdigest())
         if not (folder / FILE).exists():
             gensim = require("gensim.models.word2vec", extra="mine")
             trained = gensim.Word2Vec(gensim.LineSentence(corpus), **SETTINGS).wv
-            words = [
-                word for word in trained.index_to_key if any(frequency(word, part) >= 0 for part in "anv")
-            ]
+            words = [word for word in trained.index_to_key if any(frequency(word, part) >= 0 for part in "anv")]
             with atomically(folder / FILE) as path:
                 # All vectors share one large component, which says only that a word is a word.
                 WordVectors.of(words, trained[words] - trained.vectors.mean(axis=0)).save(path)

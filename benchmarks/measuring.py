@@ -1,4 +1,4 @@
-"""What the annotation benchmarks share: making clips, and measuring a command with all its processes."""
+"""What the benchmarks share: making clips, and measuring a command with all its processes."""
 
 import os
 import subprocess
@@ -28,9 +28,7 @@ def vidtext(*arguments: object) -> list[str]:
 
 def ffmpeg(source: Path, options: str, target: Path, *, loops: int = 0) -> Path:
     reading = ["-stream_loop", str(loops), "-i", str(source)]
-    subprocess.run(
-        ["ffmpeg", "-nostdin", "-v", "error", "-y", *reading, "-an", *options.split(), target], check=True
-    )
+    subprocess.run(["ffmpeg", "-nostdin", "-v", "error", "-y", *reading, "-an", *options.split(), target], check=True)
     return target
 
 

@@ -1,0 +1,163 @@
+"""`vidtext describe`, `detect` and `download`, and the same from Python, through the real models."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from videos import H264, ffmpeg
+
+import vidtext
+from vidtext.video import read_frames
+
+BIRDS = {"bird", "cockatoo", "parrot"}
+
+
+def test_says_what_the_example_shows(cli, example_clip):
+    result = cli("describe", example_clip)
+    sentence, states = result.stdout.splitlines()
+    assert (result.returncode, result.stderr) == (0, "")
+    assert sentence.split()[1] in BIRDS
+    assert states.strip().startswith(f"{sentence.split()[1]}: ")
+
+
+def test_the_readme_shows_the_real_output(cli, example_clip):
+    readme = (example_clip.parent.parent / "README.md").read_text()
+    assert cli("describe", example_clip).stdout.splitlines()[0] in readme
+
+
+def test_json_keeps_the_contract_and_agrees_with_python(cli, describer, example_clip):
+    record = json.loads(cli("describe", "--json", example_clip).stdout)
+    assert record.keys() >= {
+        "schema", "path", "duration_seconds", "sentence", "subject", "verb", "preposition", "object", "confidence",
+        "alternatives", "mental_states", "warnings", "error",
+    }  # fmt: skip
+    assert (record["schema"], record["error"], record["duration_seconds"]) == (1, None, 14.0)
+    assert record["confidence"] >= record["alternatives"][0]["confidence"] > 0
+    assert record == json.loads(json.dumps(describer.describe(example_clip).to_dict()))
+
+
+def test_the_answer_does_not_depend_on_threads_or_company(describer, example_clip):
+    alone = vidtext.Describer(threads=1).describe(example_clip).to_dict()
+    assert [one.to_dict() for one in describer.describe_many([example_clip] * 3)] == [alone] * 3
+
+
+def test_explain_traces_each_word(cli, describer, example_clip):
+    shown = cli("describe", "--explain", example_clip).stdout
+    words = describer.describe(example_clip).words
+    assert {"subject", "verb"} <= {word.role for word in words}
+    for word in words:
+        assert f'{word.role} "{word.word}"' in shown
+        assert word.evidence[0].label in shown
+
+
+def test_bad_files_cost_only_themselves(cli, example_clip, tmp_path):
+    (tmp_path / "empty.mp4").touch()
+    (tmp_path / "page.mp4").write_text("<html>404</html>")
+    shutil.copy(example_clip, tmp_path / "-dash.mp4")
+    names = ["missing.mp4", "empty.mp4", "-dash.mp4", "page.mp4"]
+    result = cli("describe", "--json", *names, cwd=tmp_path)
+    records = [json.loads(line) for line in result.stdout.splitlines()]
+    assert result.returncode == 1
+    assert [record["path"] for record in records] == names
+    assert [record["error"] is None for record in records] == [False, False, True, False]
+    assert records[2]["subject"] in BIRDS
+    assert [line.split(": ")[2] for line in result.stderr.splitlines()] == ["missing.mp4", "empty.mp4", "page.mp4"]
+
+
+def test_python_raises_for_a_missing_clip(describer):
+    with pytest.raises(vidtext.VideoError, match=r"nowhere\.mp4"):
+        describer.describe("nowhere.mp4")
+
+
+def test_a_blank_clip_gets_no_sentence(cli, tmp_path):
+    ffmpeg(f"-f lavfi -i color=black:s=160x120:d=2 {H264} {{}}", tmp_path / "black.mp4")
+    result = cli("describe", "--json", tmp_path / "black.mp4")
+    record = json.loads(result.stdout)
+    assert result.returncode == 0
+    assert [record[name] for name in ("sentence", "subject", "verb", "object")] == [None] * 4
+    assert not any(record["mental_states"].values())
+
+
+def test_arrays_are_described_too(describer, example_clip):
+    images = np.array([frame.image for frame in read_frames(example_clip, vidtext.Sampling(short_side_pixels=240))])
+    description = describer.describe(images)
+    assert description.subject in BIRDS
+    assert description.path is None
+
+
+def test_detect_prints_the_evidence_of_the_part_asked_for(cli, example_clip):
+    record = json.loads(cli("detect", "--json", "--start", "0:08", "--end", 11, example_clip).stdout)
+    evidence = record["evidence"]
+    assert {item["kind"] for item in evidence} == {"object", "activity", "scene"}
+    assert all(0 <= item["probability"] <= 1 and 8 <= item["seconds"] <= 11 for item in evidence)
+    assert next(item["label"] for item in evidence if item["kind"] == "object") in BIRDS
+
+
+def test_a_prepared_describe_needs_no_torch_and_no_network(describer, example_clip):
+    script = f"""
+import sys
+def refuse(event, arguments):
+    if event in ("socket.connect", "socket.getaddrinfo"):
+        print("network", arguments)
+        raise OSError
+sys.addaudithook(refuse)
+import vidtext
+vidtext.Describer(labels=["zorbing"]).describe({str(example_clip)!r})
+heavy = ("torch", "transformers", "spacy", "nltk", "sklearn", "vidtext.mining", "vidtext.evaluation")
+print([name for name in heavy if name in sys.modules])
+"""
+    environment = {name: value for name, value in os.environ.items() if name != "CI"}  # CI alone mutes OpenVINO
+    assert subprocess.check_output([sys.executable, "-c", script], text=True, env=environment) == "[]\n"
+
+
+def test_with_no_model_and_no_network_it_says_what_to_do(cli, example_clip, tmp_path):
+    empty = {"VIDTEXT_CACHE": str(tmp_path / "cache"), "HF_HOME": str(tmp_path / "hub"), "HF_HUB_OFFLINE": "1"}
+    environment = os.environ | empty | {"HF_HUB_CACHE": str(tmp_path / "hub")}
+    result = cli("describe", example_clip, env=environment)
+    assert (result.returncode, result.stdout) == (1, "")
+    assert "vidtext download" in result.stderr
+    wrong_folder = cli("download", "--from", tmp_path, env=environment)
+    assert wrong_folder.returncode == 1
+    assert "no config.json" in wrong_folder.stderr
+    assert not [path for path in (tmp_path / "cache" / "models").iterdir() if path.is_dir()]
+
+
+def test_the_paper_preset_works_as_installed(cli, example_clip):
+    record = json.loads(cli("describe", "--json", "--preset", "paper", "--end", 3, example_clip).stdout)
+    assert {item["detector"] for word in record["words"] for item in word["evidence"]} == {"detr", "stip"}
+    assert record["sentence"].split()[0] in ("A", "An", "The")
+    assert record["object"]
+
+
+@pytest.mark.parametrize(
+    ("option", "message"),
+    [
+        (["--detector", "nonesuch"], "siglip"),
+        (["--detector", "no_module:Thing"], "no_module"),
+        (["--knowledge", "."], "not a knowledge folder"),
+        (["--labels", "absent.txt"], "absent.txt"),
+        (["--start", "5", "--end", "2"], "after the start"),
+        (["--device", "tpu"], "cpu, cuda"),
+    ],
+)
+def test_a_bad_option_gets_one_line(cli, example_clip, option, message):
+    result = cli("describe", example_clip, *option)
+    assert (result.returncode, result.stdout, result.stderr.count("\n")) == (1, "", 1)
+    assert message in result.stderr
+
+
+def test_the_shell_can_complete_commands():
+    words = {"_VIDTEXT_COMPLETE": "bash_complete", "COMP_WORDS": "vidtext de", "COMP_CWORD": "1"}
+    shown = subprocess.check_output([sys.executable, "-m", "vidtext"], env=os.environ | words, text=True)
+    assert shown.split() == ["plain,describe", "plain,detect"]
+
+
+def test_msvd_quality_stays_above_the_peers(cli, shared_data):
+    scores = json.loads(cli("eval", "captions", "--json", shared_data / "msvd").stdout)
+    assert scores["clips"] == 65
+    assert scores["cider"] >= 125
+    assert scores["unsupported"] <= 21
