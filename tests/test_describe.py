@@ -161,3 +161,12 @@ def test_msvd_quality_stays_above_the_peers(cli, shared_data):
     assert scores["clips"] == 65
     assert scores["cider"] >= 125
     assert scores["unsupported"] <= 21
+
+
+def test_a_detectors_prints_stay_out_of_the_json(cli, example_clip, tmp_path):
+    (tmp_path / "chatty.py").write_text(
+        "import vidtext\nprint('loading')\ndef detect(frames):\n    print('looking')\n    yield vidtext.Evidence('dog')"
+    )
+    result = cli("describe", "--json", "--end", 1, "--detector", f"{tmp_path}/chatty.py:detect", example_clip)
+    assert json.loads(result.stdout)["subject"] == "dog"
+    assert result.stderr.split() == ["loading", "looking"]

@@ -18,6 +18,7 @@ def read(tmp_path, content):
         b"frying pan\nwelding pipes\n",
         b"\xef\xbb\xbfFrying Pan\r\n\r\nWELDING_PIPES",
         b"# mine\n- frying pan\n- welding pipes\n- frying pan\n",
+        b"Activities:\n# Objects\n1. frying pan # the big one\n## Activities\n* welding pipes",
         b"Labels\nobject: frying pan\nActivity: welding pipes\n",
         b'Objects:\r"frying pan",\rActivities:\rwelding pipes\r',
     ],
@@ -40,3 +41,7 @@ def test_files_as_people_type_them(tmp_path, content):
 def test_an_unclear_file_is_refused(tmp_path, content, message):
     with pytest.raises(InputError, match=f"labels.txt.*{message}"):
         read(tmp_path, content)
+
+
+def test_nouns_that_look_like_verbs_are_nouns(tmp_path):
+    assert "activity" not in dict(read(tmp_path, b"ring\nswing\nbuilding\nceiling fan")).values()

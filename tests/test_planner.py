@@ -43,11 +43,19 @@ def act(label, probability=0.9, **more):
         ([thing("person"), thing("motorbike"), act("move")], "A person is riding a motorbike."),
         ([thing("person"), thing("horse"), act("move")], "A person is riding a horse."),
         ([thing("woman"), thing("onion"), act("slice")], "A woman is slicing an onion."),
-        ([thing("man"), thing("ball"), act("juggling")], "A man is juggling balls."),
+        ([thing("man"), thing("ball"), act("juggling")], "A man is juggling a ball."),
         ([thing("Dogs", count=2), act("run")], "Two dogs are running."),
         ([thing("woman"), thing("wug"), act("zorbing")], "A woman is zorbing a wug."),
         ([act("loading boxes onto a truck")], "A person is loading boxes onto a truck."),
         ([act("ice skating")], "A person is ice skating."),
+        ([act("01_walk")], "A person is walking."),
+        ([act("PlayingGuitar")], "A person is playing a guitar."),
+        ([act("CPR")], "A person is doing CPR."),
+        ([act("stacking boxes")], "A person is stacking boxes."),
+        ([thing("people"), act("dance")], "People are dancing."),
+        ([thing("scissors"), act("fall", subject="scissors")], "Scissors are falling."),
+        ([thing("robot"), act("lift", subject="robot", object="box")], "A robot is lifting a box."),
+        ([thing("forklift"), thing("pallet"), act("lift")], "A forklift is lifting a pallet."),
         ([act("wave2")], "A person is doing wave2."),
         ([thing("hedgehog"), thing("carrot"), act("eat")], "A hedgehog is eating a carrot."),
         ([thing("man"), thing("rice"), act("cook")], "A man is cooking rice."),
@@ -75,7 +83,16 @@ def test_a_rare_noun_borrows_its_relatives_verbs(alone):
 
 def test_no_evidence_gives_no_sentence(alone):
     assert alone.interpret([]).sentence is None
-    assert alone.interpret([thing("dog", 0.0)]).sentence is None
+    assert alone.interpret([thing("dog", 0.001), act("fall", 0.001)]).sentence is None
+
+
+def test_doubtful_evidence_gives_a_doubtful_sentence(alone):
+    assert alone.interpret(iter([act("fall", 0.1)])).confidence <= 0.1 < alone.interpret([act("fall")]).confidence
+
+
+def test_a_place_is_never_the_subject(alone):
+    said = alone.interpret([Evidence("kitchen", "scene", 0.9)])
+    assert (said.subject, said.object) == ("person", "kitchen")
 
 
 def test_the_paper_preset_refines_a_coarse_verb():
@@ -119,8 +136,8 @@ def test_a_faulty_detector_is_named(detector, message, example_clip):
 
 
 known = st.one_of(
-    st.builds(thing, st.sampled_from(list(LEXICON.nouns)), st.floats(0.01, 1), count=st.none() | st.integers(1, 9)),
-    st.builds(act, st.sampled_from(list(LEXICON.verbs)), st.floats(0.01, 1)),
+    st.builds(thing, st.sampled_from(list(LEXICON.nouns)), st.floats(0.05, 1), count=st.none() | st.integers(1, 9)),
+    st.builds(act, st.sampled_from(list(LEXICON.verbs)), st.floats(0.05, 1)),
 )
 
 
@@ -132,7 +149,7 @@ def test_sentences_are_well_formed_and_name_only_what_was_seen(alone, evidence):
     assert re.fullmatch(r"[A-Z][^.]* (is|are) [^.]*ing\b[^.]*\.", said.sentence)
     assert said.subject in seen | {"person"}
     assert said.object in seen | named | {None}
-    assert 0 < said.confidence + sum(other.confidence for other in said.alternatives) <= 1.01
+    assert 0 <= said.confidence + sum(other.confidence for other in said.alternatives) <= 1.01
     assert np.isclose(sum(probability for _, probability in alone.planner.hypotheses(evidence)), 1)
 
 

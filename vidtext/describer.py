@@ -89,6 +89,8 @@ class Describer:
 
     def describe_many(self, sources: Iterable[Source], **options: Any) -> Iterator[Description]:
         """`describe` for each, lazily and in order, several at once. A clip that fails gets `error` set."""
+        if isinstance(sources, str | os.PathLike):
+            raise InputError(f"describe_many takes a list of clips, such as [{os.fspath(sources)!r}]")
         at_once = self._threads if self._panel.thread_safe else 1
         is_one = isinstance(sources, Sequence) and len(sources) == 1
 
@@ -123,9 +125,10 @@ class Describer:
                 evidence = strongest([*evidence, *self._panel.watch(part)[0]])
         return evidence
 
-    def interpret(self, evidence: Sequence[Evidence], embeddings: Sequence[Embedding] = ()) -> Statement:
+    def interpret(self, evidence: Iterable[Evidence], embeddings: Sequence[Embedding] = ()) -> Statement:
         """What would be said of a clip with this evidence."""
-        return self._statement(Scene(0, 0, list(evidence), list(embeddings), [], self.planner.hypotheses(evidence)))
+        found = list(evidence)
+        return self._statement(Scene(0, 0, found, list(embeddings), [], self.planner.hypotheses(found)))
 
     def _open(self, source: Source | Video, start_seconds: float | None, end_seconds: float | None) -> Video:
         if isinstance(source, Video):
@@ -162,10 +165,12 @@ class Describer:
 
     def _statement(self, scene: Scene) -> Statement:
         seen = Statement(embeddings=scene.embeddings, thumbnails=scene.thumbnails)
-        worded = []
+        worded, evidence = [], strongest(scene.evidence)
         for triple, confidence in self.planner.choose(scene.hypotheses, 1 + ALTERNATIVES):
-            grounds = Grounds(self.knowledge, self.planner.reader, triple, scene.evidence)
+            grounds = Grounds(self.knowledge, self.planner.reader, triple, evidence)
             details, detail_words = (Details(), []) if self._paper else grounds.details(rich=self._detail)
+            if not self._panel.open_vocabulary:  # with few labels to choose from, even a doubtful one has no rival
+                confidence *= grounds.sureness()
             worded.append((*self._realizer.realize(triple, details), round(confidence, 3), grounds, detail_words))
         if not worded:
             return seen
@@ -176,7 +181,7 @@ class Describer:
             sentence=sentence,
             **triple._asdict(),
             confidence=confidence,
-            alternatives=[Alternative(other[0], other[2]) for other in others],
+            alternatives=[Alternative(other[0], min(other[2], confidence)) for other in others],
             words=grounds.main_words() + detail_words,
             mental_states=states,
             state_reasons=reasons,

@@ -1,5 +1,6 @@
 """The public detector interface: frames go in, evidence comes out."""
 
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass, fields
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
@@ -70,6 +71,8 @@ class Evidence:
             raise ValueError(f"kind of {self.label!r} is {self.kind!r}; it must be one of {', '.join(KINDS)}")
         if not 0 <= self.probability <= 1:
             raise ValueError(f"probability of {self.label!r} is {self.probability}; it must be from 0 to 1")
+        if self.seconds is not None and not 0 <= self.seconds < math.inf:
+            raise ValueError(f"seconds of {self.label!r} is {self.seconds}; it must be 0 or more")
         if self.count is not None and self.count < 1:
             raise ValueError(f"count of {self.label!r} is {self.count}; it must be 1 or more")
         if self.box is not None and not (len(self.box) == 4 and all(0 <= edge <= 1 for edge in self.box)):

@@ -12,6 +12,7 @@ from vidtext.knowledge.lexicon import Lexicon
 MAX_LABELS = 20_000
 MAX_LABEL_CHARACTERS = 200
 KIND = re.compile(r"(object|noun|activit(?:y|ie)|verb|scene|place|label)s?\s*(?::\s*(.*))?", re.IGNORECASE)
+MARKUP = re.compile(r"^(#+ ?|[-*•] |\d+[.):]? )| #.*")  # a bullet or a number before, or a comment after
 KINDS = {"o": "object", "n": "object", "a": "activity", "v": "activity", "s": "scene", "p": "scene"}
 
 Labels = str | os.PathLike[str] | Iterable[str]
@@ -23,15 +24,16 @@ def read_labels(labels: Labels, lexicon: Lexicon) -> list[Evidence]:
     found: dict[tuple[str, str], Evidence] = {}
     heading = None
     for number, line in enumerate(lines, start=1):
-        text = " ".join(line.replace("_", " ").split()).strip("\"',; ").removeprefix("- ")
-        if not text or text.startswith("#"):
-            continue
+        text = " ".join(line.replace("_", " ").split()).strip("\"',; ")
+        is_comment = text.startswith("#")
+        text = MARKUP.sub("", text)
         kind = heading
         if named := KIND.fullmatch(text):
             kind, text = KINDS.get(named[1][0].lower()), named[2]
             if not text:  # a title, such as "Activities:", is for the lines under it
                 heading = kind
-                continue
+        if not text or is_comment:
+            continue
         if len(text) > MAX_LABEL_CHARACTERS or re.search(r"[,;\x00]|:$", text):
             raise InputError(
                 f"{origin}, line {number}: {text[:40]!r} is not one label; put each on its own line, "
@@ -57,15 +59,14 @@ def _lines(path: Path) -> Iterable[str]:
 
 
 def _guess_kind(text: str, lexicon: Lexicon) -> str:
-    """ "Welding pipes" is an activity, but "frying pan" and "ceiling" are nouns."""
+    """Tell the activity "welding pipes" from the nouns "frying pan", "building" and "ring"."""
     words = text.split()
-    noun = lexicon.nouns.get(lexicon.singulars.get(text, lexicon.synonyms.get(text, text)))
-    if noun and noun.category != "abstract" and text not in lexicon.verb_bases:
+    singular = " ".join([*words[:-1], lexicon.singulars.get(words[-1], words[-1])])
+    noun = lexicon.nouns.get(lexicon.synonyms.get(singular, singular))
+    if noun and noun.category != "abstract":
         return "scene" if noun.category == "place" else "object"
-    has_verb = re.fullmatch(r"\w*[aeiouy]\w*ing", words[0]) or (
-        words[-1].endswith("ing") and words[-1] in lexicon.verb_bases
+    starts_with_verb = re.fullmatch(r"\w*[aeiouy]\w*ing", words[0]) and (
+        words[0] in lexicon.verb_bases or words[0] not in lexicon.nouns
     )
-    is_noun_first = (
-        len(words) > 1 and words[0] in lexicon.nouns and words[0].endswith("ing") and words[0] not in lexicon.verb_bases
-    )
-    return "activity" if has_verb and not is_noun_first else "object"
+    ends_with_verb = words[-1].endswith("ing") and lexicon.verb_bases.get(words[-1], words[-1]) != words[-1]
+    return "activity" if starts_with_verb or ends_with_verb else "object"

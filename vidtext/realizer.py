@@ -21,7 +21,7 @@ class Details:
     """What a sentence may say beyond its triple."""
 
     subject_count: int = 1
-    object_count: int = 1
+    object_count: int | None = None  # None leaves it to usage: "playing drums"
     subject_colour: str | None = None
     object_colour: str | None = None
     object_wording: str | None = None  # a user's own words for the object
@@ -66,7 +66,12 @@ class Realizer:
         if count > 1 and not entry.mass:
             return _join(NUMBERS.get(count), colour, self._plural(noun))
         words = _join(colour, self._plural(noun) if form.endswith("plural") else noun)
-        determiners = {"a": _article(words), "the": "the", "own": owner, "own plural": owner}
+        determiners = {
+            "a": None if self._is_pair(noun) else _article(words),
+            "the": "the",
+            "own": owner,
+            "own plural": owner,
+        }
         return _join(determiners.get(form), words)
 
     def pronouns(self, noun: str, *, plural: bool = False) -> tuple[str, str, str]:
@@ -83,8 +88,16 @@ class Realizer:
     def _sentences(self, triple: Triple, details: Details) -> Iterator[tuple[str, Triple]]:
         subject, verb, preposition, target = triple
         entry = self._entry(subject)
-        several = not entry.mass and (details.subject_count > 1 or (entry.plural == subject and entry.form == "plural"))
-        form = "bare" if entry.mass else "plural" if several else "the" if entry.form == "the" else "a"
+        several = self._is_pair(subject) or (details.subject_count > 1 and not entry.mass)
+        form = (
+            "bare"
+            if entry.mass or self._is_pair(subject)
+            else "plural"
+            if several
+            else "the"
+            if entry.form == "the"
+            else "a"
+        )
         opening = self.noun_phrase(subject, form, count=details.subject_count, colour=details.subject_colour)
         owner = self.pronouns(subject, plural=several)[2]
         action = _join(opening, "are" if several else "is", self._verb(verb, "VBG"))
@@ -97,7 +110,11 @@ class Realizer:
             return
         for form in ["a"] if target == subject and not entry.mass else self._object_forms(verb, preposition, target):
             phrase = self.noun_phrase(
-                target, form, count=details.object_count, colour=details.object_colour, owner=owner
+                target,
+                "a" if form == "plural" and details.object_count == 1 else form,
+                count=details.object_count or 1,
+                colour=details.object_colour,
+                owner=owner,
             )
             if target == subject:
                 phrase = re.sub(r"^(an?|the) ", "another ", phrase)
@@ -114,14 +131,21 @@ class Realizer:
     def _paper_sentences(self, triple: Triple) -> Iterator[tuple[str, Triple]]:
         subject, verb, _, target = triple
         subjects = [self.noun_phrase(subject, form) for form in ("a", "the")]
-        verbs = [self._verb(verb, "VBZ"), f"is {self._verb(verb, 'VBG')}"]
+        present, copula = (verb, "are") if self._is_pair(subject) else (self._verb(verb, "VBZ"), "is")
+        verbs = [present, f"{copula} {self._verb(verb, 'VBG')}"]
         objects = [self.noun_phrase(target, form) for form in ("a", "the")] if target else [""]
         prepositions = self._usage.preposition_shares(verb, target, self._lexicon) if target else [DIRECT]
         for words in itertools.product(subjects, verbs, prepositions, objects):
             yield _join(*words), triple._replace(preposition=words[2] or None)
 
+    def _is_pair(self, noun: str) -> bool:
+        """Whether the noun is plural as it stands: "scissors", "goggles"."""
+        entry = self._entry(noun)
+        return bool(re.search(r"[^siu]s$", noun)) and entry.category == "thing" and (entry.mass or entry.plural == noun)
+
     def _entry(self, noun: str) -> Noun:
-        return self._lexicon.nouns.get(self._lexicon.known_noun(noun) or "", Noun("", "thing"))
+        known = self._lexicon.known_noun(noun.partition(" of ")[0])
+        return self._lexicon.nouns[known] if known else Noun("", "thing")
 
     def _plural(self, noun: str) -> str:
         return self._lexicon.nouns[noun].plural if noun in self._lexicon.nouns else plural_of(noun)
@@ -133,6 +157,8 @@ class Realizer:
 
 
 def _article(words: str) -> str:
+    if re.match(r"[A-Z]{2,4}\b", words):  # spelt out: "a USB stick", "an MRI scanner"
+        return "an" if words[0] in "AEFHILMNORSX" else "a"
     return "an" if VOWEL_SOUND.match(words.lower()) else "a"
 
 

@@ -5,9 +5,10 @@ import inspect
 import runpy
 import sys
 from dataclasses import replace
-from functools import reduce
 from importlib.metadata import entry_points
+from operator import attrgetter
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 from vidtext.errors import DetectorError, VidtextError
@@ -60,11 +61,17 @@ def _locate(text: str) -> tuple[Any, str | None]:
         runner = detector_for(path) or ("ultralytics" if path.suffix.lower() in ULTRALYTICS_SUFFIXES else "stip")
         return find_detector(runner), text
     module, _, attribute = text.rpartition(":")
+    if text.endswith(".py"):
+        raise DetectorError(f"{text}: name the detector in it too, as in {text}:MyDetector")
     if not module:
         return find_detector(text), None
-    first, *rest = attribute.split(".")
-    if module.endswith(".py"):
-        return reduce(getattr, rest, runpy.run_path(module)[first]), None
-    if "" not in sys.path:
-        sys.path.append("")  # an installed command does not look in the current folder, but users expect it to
-    return reduce(getattr, [first, *rest], importlib.import_module(module)), None
+    # An installed command does not import from the current folder or a script's own, but users expect it to.
+    folder = str(Path(module).resolve().parent) if module.endswith(".py") else ""
+    if folder not in sys.path:
+        sys.path.append(folder)
+    loaded = SimpleNamespace(**runpy.run_path(module)) if module.endswith(".py") else importlib.import_module(module)
+    if not hasattr(loaded, attribute.split(".")[0]):
+        raise DetectorError(f"{module} has no {attribute}")
+    found = attrgetter(attribute)(loaded)
+    is_method_alone = inspect.isfunction(found) and "frames" in inspect.signature(found).parameters
+    return SimpleNamespace(detect=found) if is_method_alone else found, None

@@ -5,6 +5,8 @@ import json
 import logging
 import os
 import re
+import sys
+from contextlib import redirect_stdout
 from typing import Any
 
 import click
@@ -42,7 +44,11 @@ class LazyGroup(click.Group):
 
 
 class ClipCommand(click.Command):
-    """Takes an existing file whose name starts with a dash as a file: YouTube ids often do."""
+    """Keeps detectors' prints out of the results, and takes a file whose name starts with a dash as a file."""
+
+    def invoke(self, ctx: click.Context) -> Any:
+        with redirect_stdout(sys.stderr):
+            return super().invoke(ctx)
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         options = {name for parameter in self.get_params(ctx) for name in parameter.opts}
@@ -62,5 +68,10 @@ def warn(message: str) -> None:
     click.echo(f"vidtext: {printable(message)}", err=True)
 
 
+def print_result(text: str | bytes, *, end_line: bool = True) -> None:
+    """To the true stdout, even while a detector's own prints are being sent to stderr."""
+    click.echo(text, file=sys.__stdout__, nl=end_line)
+
+
 def print_json(record: Any) -> None:
-    click.echo(json.dumps(record))
+    print_result(json.dumps(record))

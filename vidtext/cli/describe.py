@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from vidtext.cli.base import ClipCommand, print_json, printable, warn
+from vidtext.cli.base import ClipCommand, print_json, print_result, printable, warn
 from vidtext.cli.options import describe_options
 from vidtext.clock import clock
 from vidtext.description import Description, Statement
@@ -73,12 +73,12 @@ def _stream(
     try:
         if subtitle_format:
             for cue in subtitles(describer.timeline(video), subtitle_format):
-                click.echo(cue.encode(errors="replace"), nl=False)
+                print_result(cue.encode(errors="replace"), end_line=False)
         else:
             told = 0
             for told, (event, text) in enumerate(describer.story(describer.timeline(video)), start=1):
                 if named and told == 1:
-                    click.echo(f"{printable(clip)}:")
+                    print_result(f"{printable(clip)}:")
                 times = f"{clock(event.start_seconds)}-{clock(event.end_seconds)}  "
                 _echo(times + text, event, " " * len(times), explain)
             if not told:
@@ -97,7 +97,7 @@ def _echo(headline: str, statement: Statement, indent: str, explain: bool) -> No
         format_states(statement.state_reasons),
         *(_explanation(statement) if explain and statement.sentence else ()),
     ]
-    click.echo("\n".join([printable(headline), *(indent + printable(line) for line in lines if line)]))
+    print_result("\n".join([printable(headline), *(indent + printable(line) for line in lines if line)]))
 
 
 def _explanation(statement: Statement) -> Iterator[str]:

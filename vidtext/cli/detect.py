@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from vidtext.cli.base import ClipCommand, print_json, printable, warn
+from vidtext.cli.base import ClipCommand, print_json, print_result, printable, warn
 from vidtext.cli.options import detect_options
 from vidtext.clock import clock
 from vidtext.errors import DetectorError, VideoError
@@ -44,7 +44,7 @@ def command(clips: tuple[str, ...], as_json: bool, setup: dict[str, Any], reques
                 }
             )
         elif not error:
-            click.echo(printable(clip))
+            print_result(printable(clip))
             _print_strongest(evidence)
     sys.exit(failed)
 
@@ -57,4 +57,4 @@ def _print_strongest(evidence: list[Evidence]) -> None:
             count = f"x{item.count}" if item.count and item.count > 1 else None
             what = " ".join(filter(None, (item.subject and f"{item.subject}:", item.label, item.object, count)))
             when = "" if item.seconds is None else f" at {clock(item.seconds)}"
-            click.echo(printable(f"  {item.kind:9} {item.probability:.2f}  {what}  ({item.detector}{when})"))
+            print_result(printable(f"  {item.kind:9} {item.probability:.2f}  {what}  ({item.detector}{when})"))

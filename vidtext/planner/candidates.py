@@ -31,10 +31,10 @@ class Candidates:
         for support in broad:
             subjects += (noun for noun in support.nouns if self._lexicon.category(noun) in ACTORS)
         for support in specialists:
-            subjects += [
-                *islice(support.nouns, TOP_NOUNS),
-                *(subject for subject, _ in support.actions if subject),
-            ]
+            subjects += islice(
+                (noun for noun, found in support.nouns.items() if found.evidence.kind != "scene"), TOP_NOUNS
+            )
+            subjects += (subject for subject, _ in support.actions if subject)
         return _distinct(subjects)
 
     def phrases(self, subjects: list[str], broad: Sequence[Support], specialists: Sequence[Support]) -> list[Phrase]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -17,10 +18,12 @@ SURE_PLACE, SURE_INSTRUMENT = 0.5, 0.2
 
 
 class Grounds:
+    """`evidence` must come likeliest first."""
+
     def __init__(self, knowledge: Knowledge, reader: LabelReader, triple: Triple, evidence: Sequence[Evidence]) -> None:
         self._lexicon, self._svo, self._usage = knowledge.lexicon, knowledge.svo, knowledge.usage
         self._reader, self._triple = reader, triple
-        self._evidence = sorted(evidence, key=lambda item: -item.probability)
+        self._evidence = evidence
 
     def main_words(self) -> list[Word]:
         """A word with no evidence came from the text alone."""
@@ -42,6 +45,10 @@ class Grounds:
             words.append(Word(target, "object", (self._for_noun(target)[:1] + named)[:SHOWN_EVIDENCE], shares[2]))
         return words
 
+    def sureness(self) -> float:
+        """The probability of the least sure word that has evidence."""
+        return min((word.evidence[0].probability for word in self.main_words() if word.evidence), default=1.0)
+
     def details(self, *, rich: bool) -> tuple[Details, list[Word]]:
         """Counts always; with `rich`, also colours, an instrument and the place."""
         subject, verb, _, target = self._triple
@@ -57,8 +64,12 @@ class Grounds:
                 found["subject_colour"] = None  # SigLIP sees a colour, but hardly whose it is
             found |= {"instrument": self._instrument(verb), "place": self._place()}
         words = {name: word for name, word in found.items() if word}
-        values = {name: int(word.word) if word.role == "count" else word.word for name, word in words.items()}
-        return replace(Details(object_wording=self._own_wording()), **values), list(words.values())  # type: ignore[arg-type]
+        values: dict[str, Any] = {
+            name: int(word.word) if word.role == "count" else word.word for name, word in words.items()
+        }
+        is_in_a_phrase = self._activities(lambda item: self._reader.activity(item.label).object == target)
+        plain = Details(object_count=None if is_in_a_phrase else 1, object_wording=self._own_wording())
+        return replace(plain, **values), list(words.values())
 
     def _activities(self, wanted: Callable[[Evidence], bool]) -> list[Evidence]:
         return [item for item in self._evidence if item.kind == "activity" and wanted(item)][:SHOWN_EVIDENCE]
@@ -82,20 +93,19 @@ class Grounds:
         return list(dict.fromkeys(whole + same_verb))[:SHOWN_EVIDENCE] or self._activities(expands_to_it)
 
     def _own_wording(self) -> str | None:
-        """A label's own words, where they say more than a noun ("boxes onto a truck") or text has none for it."""
+        """A label's own words for its object, where they tell more than the lemma: "boxes", "rice into a pot"."""
         for item in self._activities(lambda item: self._reader.activity(item.label)[:3] == self._triple[1:]):
-            predicate = self._reader.activity(item.label)
-            if predicate.wording and predicate.object:
-                says_more = len(predicate.wording.split()) > len(predicate.object.split()) + 1
-                if says_more or not self._lexicon.known_noun(predicate.object):
-                    return predicate.wording
+            verb, _, target, wording = self._reader.activity(item.label)
+            if wording and target and not wording.startswith(("their ", "another ")):  # those depend on the subject
+                is_bare_name = verb == "do" or not self._lexicon.known_noun(target)
+                if is_bare_name or wording.lower().split()[-1] != target.lower().split()[-1]:
+                    return wording
         return None
 
     def _count(self, noun: str | None) -> Word | None:
         counted = [item for item in self._for_noun(noun) if item.kind == "object"][:1] if noun else []
-        if not counted or (counted[0].count or 1) < 2:
-            return None
-        return Word(str(counted[0].count), "count", counted)
+        count = counted and (counted[0].count or self._reader.count(counted[0].label))
+        return Word(str(count), "count", counted) if count and count > 1 else None
 
     def _colour(self, noun: str | None) -> Word | None:
         seen = self._for_noun(noun)[:1] if noun else []

@@ -6,8 +6,11 @@ from typing import NamedTuple
 
 from vidtext.knowledge import Knowledge
 from vidtext.knowledge.inflection import PARTICLES, base_forms, guess_verb
+from vidtext.knowledge.lexicon import PLAIN_PEOPLE
 from vidtext.knowledge.usage import PREPOSITIONS
+from vidtext.realizer import MANY, NUMBERS
 
+COUNTS = {word: count for count, word in NUMBERS.items()}
 DETERMINERS = {"a", "an", "the", "some", "his", "her", "its", "their", "another"}
 
 
@@ -24,35 +27,34 @@ class LabelReader:
         self.noun = lru_cache(maxsize=50_000)(self._noun)
         self.activity = lru_cache(maxsize=50_000)(self._activity)
 
+    def count(self, label: str) -> int:
+        """How many a noun's label says there are: "two dogs", "dogs"."""
+        words = [word.lower() for word in _words(label)]
+        is_plural = self.noun(label).split()[-1].lower() != words[-1]
+        return COUNTS.get(words[0], MANY) if is_plural else 1
+
     def _noun(self, label: str) -> str:
-        """ "Dogs" is "dog". A word that the lexicon lacks stays as it was typed."""
-        words = _words(label)
-        while len(words) > 1 and words[0].lower() in DETERMINERS:
+        """The singular, with no determiner. A word that the lexicon lacks stays as it was typed."""
+        words, lexicon = _words(label), self._lexicon
+        while len(words) > 1 and words[0].lower() in DETERMINERS | COUNTS.keys():
             del words[0]
-        lower = " ".join(words).lower()
-        if lower in self._lexicon.nouns or lower in self._lexicon.synonyms:
+        lower, head = " ".join(words).lower(), words[-1].lower()
+        if lower in lexicon.nouns or lower in lexicon.synonyms:
             return lower
-        if lower in self._lexicon.singulars:
-            return self._lexicon.singulars[lower]
-        head = words[-1].lower()
-        return " ".join(
-            [
-                *words[:-1],
-                words[-1] if head in self._lexicon.nouns else self._lexicon.singulars.get(head, words[-1]),
-            ]
-        )
+        if lower in lexicon.singulars:
+            return lexicon.singulars[lower]
+        if head not in lexicon.nouns and " of " not in lower:
+            words[-1] = lexicon.singulars.get(head, words[-1])
+        return " ".join(words)
 
     def _activity(self, label: str) -> Predicate:
         words = _words(label)
+        if len(words) > 1 and words[1].endswith("ing") and words[0].lower() in PLAIN_PEOPLE:
+            del words[0]  # "person walking"
         lower = [word.lower() for word in words]
-        verb = self._verb(lower[0], alone=len(words) == 1)
-        if (
-            len(words) > 1
-            and lower[-1].endswith("ing")
-            and not lower[0].endswith("ing")
-            and lower[-2] not in DETERMINERS
-        ):
-            return Predicate(" ".join([*lower[:-1], self._verb(lower[-1], alone=True) or lower[-1]]))  # "ice skating"
+        verb = self._verb(lower[0], alone=len(words) == 1 and not words[0].isupper())
+        if len(words) == 2 and lower[1].endswith("ing") and not lower[0].endswith("ing"):
+            return Predicate(f"{lower[0]} {self._verb(lower[1], alone=True) or lower[1]}")  # "ice skating"
         if verb is None:
             return Predicate("do", None, self._noun(label), " ".join(words))  # "yoga", "wave2"
         if len(words) > 1 and lower[1] in PARTICLES and self._is_particle(verb, lower[1], words[2:]):
@@ -69,7 +71,7 @@ class LabelReader:
         return word if alone and word.isalpha() and not self._lexicon.known_noun(word) else None
 
     def _is_particle(self, verb: str, word: str, rest: list[str]) -> bool:
-        """ "Picking up a ball" has a particle, and "walking up a hill" a preposition."""
+        """Tell the particle of "picking up a ball" from the preposition of "walking up a hill"."""
         if not rest or rest[0] in PREPOSITIONS:
             return True
         if f"{word} {rest[0]}" in PREPOSITIONS:
@@ -88,4 +90,7 @@ class LabelReader:
 
 
 def _words(label: str) -> list[str]:
-    return label.replace("_", " ").split() or [label]
+    """Also of a folder's name: "01_walk", "PlayingGuitar"."""
+    if re.fullmatch(r"(?:[A-Z][a-z]+){2,}|[a-z]{3,}(?:[A-Z][a-z]+)+", label):
+        return [word.lower() for word in re.findall(r"[A-Za-z][a-z]*", label)]
+    return re.sub(r"^\d+[_-](?=\w)", "", label).replace("_", " ").split() or [label]

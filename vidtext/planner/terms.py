@@ -7,7 +7,7 @@ from functools import cache, cached_property
 import numpy as np
 
 from vidtext.knowledge import Knowledge
-from vidtext.knowledge.lexicon import PLAIN_PEOPLE
+from vidtext.knowledge.lexicon import ACTORS, PLAIN_PEOPLE
 from vidtext.knowledge.svo import UNKNOWN
 from vidtext.knowledge.usage import DIRECT
 from vidtext.planner.candidates import Phrase
@@ -18,6 +18,7 @@ UNSEEN_WORD = -5.0  # the log-probability of a word that text has never seen, an
 # Past this lead over "person", this share of what text favours for a subject is taken back.
 FAVOURED, TEMPERING = 2.0, 0.5
 SECOND_ACTOR = -4.0  # one dog is evidence both for "dog" and for "running with a dog"
+LIFELESS = -8.0  # when the text has a hat for a subject, the parser mostly slipped
 UNSEEN_PERSON = -3.0  # for a person whom no detector saw
 SURE_SPECIALIST = 2.5  # a detector with a few labels was chosen for them, so when sure it outweighs the rest
 NARROWER_VERB = 4.0  # times the log-similarity of an expanded verb
@@ -62,6 +63,9 @@ class Terms:
         # Text may rule a reading out, but not dictate one: an animal does more than captions tend to tell.
         predicate -= TEMPERING * np.maximum(0, predicate - predicate[self._person] - FAVOURED)
         subject = np.where(subjects == UNKNOWN, 1.5 * UNSEEN_WORD, svo.log_subject(subjects))
+        subject += LIFELESS * np.array(
+            [[self._lexicon.category(noun) not in (*ACTORS, None)] for noun in self._subjects]
+        )
         posture = self._weights.posture * np.array([verb in POSTURES for verb in self._verbs])
         return self._weights.text_subject * subject + self._weights.text_predicate * predicate + posture
 

@@ -10,12 +10,13 @@ from vidtext.knowledge.lexicon import ACTORS
 from vidtext.planner import consensus
 from vidtext.planner.candidates import Candidates, Phrase
 from vidtext.planner.reading import LabelReader
-from vidtext.planner.support import gather, promote
+from vidtext.planner.support import UNLISTED, gather, promote
 from vidtext.planner.terms import Terms, Weights
 from vidtext.ranking import largest
 from vidtext.triple import Hypothesis, Triple
 
 KEPT_HYPOTHESES = 300
+TRACKED = ("move", "follow")
 
 
 class Planner:
@@ -41,7 +42,7 @@ class Planner:
 
     def scores(self, evidence: Sequence[Evidence]) -> tuple[list[str], list[Phrase], np.ndarray]:
         """The candidate subjects and verb phrases, and each pair's log-odds."""
-        supports = gather([*filter(self._is_possible, evidence), *promote(evidence, self._requested)], self.reader)
+        supports = gather([*self._credible(evidence), *promote(evidence, self._requested)], self.reader)
         broad = [support for name, support in supports.items() if name in self._open_vocabulary]
         specialists = [support for name, support in supports.items() if name not in self._open_vocabulary]
         subjects = self._candidates.subjects(broad, specialists)
@@ -59,7 +60,14 @@ class Planner:
     def choose(self, hypotheses: Sequence[Hypothesis], count: int) -> list[Hypothesis]:
         return consensus.choose(hypotheses, count, self._knowledge.lexicon)
 
-    def _is_possible(self, item: Evidence) -> bool:
-        """A tracker sees a knife move too, but that is not the knife's doing."""
-        doer = item.subject and self._knowledge.lexicon.category(self.reader.noun(item.subject))
-        return doer in (*ACTORS, None)
+    def _credible(self, evidence: Sequence[Evidence]) -> list[Evidence]:
+        """Without what a specialist all but denies, and without the knife that a tracker sees move beside a cook."""
+
+        def category(label: str) -> str | None:
+            return self._knowledge.lexicon.category(self.reader.noun(label))
+
+        kept = [item for item in evidence if item.probability > UNLISTED or item.detector in self._open_vocabulary]
+        carried = [i for i in kept if i.subject and i.label in TRACKED and category(i.subject) not in (*ACTORS, None)]
+        if carried and any(item.kind == "object" and category(item.label) in ACTORS for item in kept):
+            return [item for item in kept if item not in carried]
+        return kept

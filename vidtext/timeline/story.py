@@ -22,7 +22,7 @@ def _following(event: Event, before: Event, realizer: Realizer) -> str:
     if not (parts := re.fullmatch(r"(.*?) (is|are) (.*)", text)):  # the paper's template has the simple present too
         return f"Then {text}"
     subject, copula, rest = parts.groups()
-    if event.subject and event.subject == before.subject and f" {copula} " in (before.sentence or ""):
+    if event.subject and (before.sentence or "").lower().startswith(f"{subject} {copula} ".lower()):
         pronoun = realizer.pronouns(event.subject, plural=copula == "are")[0]
         is_ungendered = pronoun == "they" and copula == "is"
         subject = f"the {event.subject}" if is_ungendered else pronoun
