@@ -9,6 +9,7 @@ from vidtext.cli.base import print_json, printable
 
 TITLES = {
     "methods": "Methods (Tables 2 and 3)",
+    "detectable": "The same, nouns that DETR has",
     "corpora": "Corpora (Tables 5 and 6)",
     "weights": "Weights (Figure 6)",
 }
@@ -40,10 +41,13 @@ def command(data: Path, corpora: tuple[Path, ...], as_json: bool) -> None:
         return
     ours = {row["name"] for name in TITLES for row in tables[name]}
     for name, title in TITLES.items():
-        click.echo(f"{title:34}{'binary %':^32}{'WUP %':^32}\n{'':34}{' subject    verb  object     all' * 2}")
+        if not tables[name]:
+            continue
+        click.echo(f"{title}, {tables[name][0]['clips']} clips")
+        click.echo(f"{'':34}{'binary %':^32}{'WUP %':^32}\n{'':34}{' subject    verb  object     all' * 2}")
         for row in tables[name]:
             _line(row["name"], [*row["binary"].values(), *row["wup"].values()])
-            if row["name"] in PUBLISHED:
+            if row["name"] in PUBLISHED and name != "detectable":
                 _line(ELSEWHERE, PUBLISHED[row["name"]])
         for corpus in PUBLISHED if name == "corpora" else ():
             if corpus not in ours | {"Train Desc."}:

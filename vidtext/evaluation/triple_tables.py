@@ -84,9 +84,10 @@ class TripleTables:
             name: [triple and realizer.realize(triple)[0] for triple in methods[name]] for name in PUBLISHED_SENTENCES
         }
         sentences["default pipeline"] = [description.sentence for description in described]
-        commonest = self._scored("commonest words", [majority(self._gold)] * len(self._gold))
+        commonest = self._scored("commonest words", [majority(self._gold)] * len(self._gold), self._gold)
         return {
             "methods": [*(self._row(*method) for method in methods.items()), commonest],
+            "detectable": [self._row(*method, self._detectable()) for method in methods.items() if self._detectable()],
             "corpora": [self._row(name, self._answers(svo=svo)) for name, svo in self._models(corpora)],
             "weights": [self._row(f"w2 = {weight}", self._answers(text_weight=weight)) for weight in TEXT_WEIGHTS],
             "sentences": [self._sentence_row(*method) for method in sentences.items()],
@@ -107,14 +108,23 @@ class TripleTables:
                 yield name, SvoModel(lexicon, build_svo(clauses, lexicon))
         yield "all", self._knowledge.svo
 
-    def _row(self, name: str, answers: Answers) -> Row:
-        return self._scored(name, [comparable(triple, self._knowledge.lexicon) for triple in answers])
+    def _detectable(self) -> list[int]:
+        """The paper tests only on clips whose subject and object are among its detector's classes."""
+        labels = {item.label for found in self._evidence for item in found if item.kind == "object"}
+        classes = {comparable(Triple(label, ""), self._knowledge.lexicon)[0] for label in labels}
+        return [index for index, (subject, _, target) in enumerate(self._gold) if {subject, target} <= classes]
 
-    def _scored(self, name: str, said: Sequence[Words]) -> Row:
+    def _row(self, name: str, answers: Answers, clips: Sequence[int] | None = None) -> Row:
+        chosen = range(len(answers)) if clips is None else clips
+        said = [comparable(answers[index], self._knowledge.lexicon) for index in chosen]
+        return self._scored(name, said, [self._gold[index] for index in chosen])
+
+    def _scored(self, name: str, said: Sequence[Words], gold: Sequence[Words]) -> Row:
         return {
             "name": name,
-            "binary": binary_accuracy(said, self._gold)._asdict(),
-            "wup": wup_accuracy(said, self._gold)._asdict(),
+            "clips": len(gold),
+            "binary": binary_accuracy(said, gold)._asdict(),
+            "wup": wup_accuracy(said, gold)._asdict(),
         }
 
     def _sentence_row(self, name: str, sentences: Sequence[str | None]) -> Row:

@@ -25,11 +25,12 @@ class Accuracy(NamedTuple):
 
 
 def comparable(triple: Sequence[str | None] | None, lexicon: Lexicon) -> Words:
-    """Nouns go through the lexicon's synonyms, and every kind of person is "person". Verbs lose their particle."""
+    """A noun goes by its head, after the lexicon's synonyms, and any person is "person". Verbs lose particles."""
 
     def noun(word: str | None) -> str | None:
-        known = word and lexicon.synonyms.get(word, word)
-        return "person" if known in lexicon.nouns and lexicon.nouns[known].category == "person" else known
+        if word is None:
+            return None
+        return "person" if lexicon.category(word) == "person" else (lexicon.known_noun(word) or word).split()[-1]
 
     subject, verb, _, target = triple or (None,) * 4
     return noun(subject), verb and verb.split()[0], noun(target)

@@ -8,6 +8,7 @@ import numpy as np
 
 from vidtext.evidence import Evidence
 from vidtext.knowledge import Knowledge
+from vidtext.knowledge.lexicon import PLAIN_PEOPLE
 from vidtext.knowledge.svo import SvoModel
 from vidtext.planner.reading import LabelReader
 from vidtext.ranking import largest
@@ -19,10 +20,10 @@ KEPT_HYPOTHESES = 200
 
 @dataclass
 class PaperPlanner:
-    """The defaults are the paper's best, SVO LM(VE). The other choices are its ablations."""
+    """The defaults are SVO LM(VE). The other choices are its ablations."""
 
     knowledge: Knowledge
-    text_weight: float = 1.0  # w2; w1 is the rest
+    text_weight: float = 0.5  # w2, and w1 is the rest. At the paper's 1, DETR's many classes swamp the evidence
     expand_verbs: bool = True
     text_model: Literal["svo", "ngram"] = "svo"
     svo: SvoModel | None = None  # in place of the knowledge's own
@@ -51,8 +52,8 @@ class PaperPlanner:
         pairs = pairs or [(subject, None) for subject in nouns]
         vision = np.outer([nouns[s] * (nouns[o] if o else 1) for s, o in pairs], list(verbs.values())) + 1e-30
         text = np.exp(self._log_text(pairs, list(verbs)))
-        # Each score is made to sum to 1, or the weights would only reflect their different scales.
-        scores = (1 - self.text_weight) * vision / vision.sum() + self.text_weight * text / text.sum()
+        # Each score is taken as a share of its best, or the weights would only reflect their different scales.
+        scores = (1 - self.text_weight) * vision / vision.max() + self.text_weight * text / text.max()
         best = largest(scores.ravel(), KEPT_HYPOTHESES)
         names, total = list(verbs), scores.flat[best].sum()
         return [
@@ -68,7 +69,8 @@ class PaperPlanner:
         for verb, probability in detected.items():
             entry = self.knowledge.lexicon.verbs.get(verb) if self.expand_verbs else None
             for similar, similarity in entry.similar.items() if entry else ():
-                verbs[similar] = max(verbs.get(similar, 0), probability * similarity)
+                if " " not in similar:  # the template has no place for a particle
+                    verbs[similar] = max(verbs.get(similar, 0), probability * similarity)
         return verbs
 
     def _log_text(self, pairs: list[tuple[str, str | None]], verbs: list[str]) -> np.ndarray:
@@ -77,4 +79,10 @@ class PaperPlanner:
             return self.knowledge.ngrams.log_probabilities(texts).reshape(len(pairs), -1)
         svo = self.svo or self.knowledge.svo
         subjects, objects = (svo.noun_tokens(nouns)[:, None] for nouns in zip(*pairs, strict=True))
-        return svo.log_probability(subjects, svo.verb_tokens(verbs), objects)
+        tokens = svo.verb_tokens(verbs)
+        scores = svo.log_probability(subjects, tokens, objects)
+        # The paper reduces the text's nouns to the detector's classes, so what men and women do, a person does.
+        by_person = [subject == "person" for subject, _ in pairs]
+        people = svo.noun_tokens([noun for noun in PLAIN_PEOPLE if noun in self.knowledge.lexicon.nouns])
+        scores[by_person] = np.logaddexp.reduce(svo.log_probability(people[:, None, None], tokens, objects[by_person]))
+        return scores
