@@ -1,4 +1,4 @@
-"""Learn activities from DIR/LABEL/clip, then describe a clip with them and DETR's objects.
+"""Learn activities from DIR/LABEL/clip, then describe a clip with them.
 
 python examples/train_activities.py DIR MODEL CLIP
 """
@@ -10,4 +10,4 @@ from vidtext.training import train
 
 folder, model, clip = sys.argv[1:]
 print(train(folder, model, progress=True))
-print(vidtext.Describer(detectors=["detr", model]).describe(clip).sentence)
+print(vidtext.Describer(detectors=[model]).describe(clip).sentence)

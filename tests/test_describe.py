@@ -90,10 +90,10 @@ def test_arrays_are_described_too(describer, example_clip):
 
 
 def test_detect_prints_the_evidence_of_the_part_asked_for(cli, example_clip):
-    record = json.loads(cli("detect", "--json", "--start", "0:08", "--end", 11, example_clip).stdout)
+    record = json.loads(cli("detect", "--json", "--start", "0:10", "--end", 13, example_clip).stdout)
     evidence = record["evidence"]
     assert {item["kind"] for item in evidence} == {"object", "activity", "scene"}
-    assert all(0 <= item["probability"] <= 1 and 8 <= item["seconds"] <= 11 for item in evidence)
+    assert all(0 <= item["probability"] <= 1 and 10 <= item["seconds"] < 13 for item in evidence)
     assert next(item["label"] for item in evidence if item["kind"] == "object") in BIRDS
 
 

@@ -1,4 +1,6 @@
 import json
+import re
+from itertools import pairwise
 
 import pytest
 from videos import H264, ffmpeg
@@ -31,7 +33,7 @@ def test_events_have_true_times_and_cover_the_video(cli, joined):
     assert timeline[-1]["start_seconds"] == pytest.approx(32.4, abs=0.3)
     assert [event["start_seconds"] for event in timeline] == [0, *(event["end_seconds"] for event in timeline[:-1])]
     assert timeline[-1]["end_seconds"] == pytest.approx(35.4, abs=0.1)
-    assert all(one["sentence"] != following["sentence"] for one, following in zip(timeline, timeline[1:], strict=False))  # noqa: RUF007
+    assert all(one["sentence"] != following["sentence"] for one, following in pairwise(timeline))
 
 
 def test_a_long_video_gets_its_main_event_and_a_hint(cli, joined):
@@ -41,7 +43,7 @@ def test_a_long_video_gets_its_main_event_and_a_hint(cli, joined):
 
 
 def test_the_timeline_as_text_and_as_subtitles(cli, joined):
-    assert "\n0:04-" in cli("describe", "--timeline", joined).stdout
+    assert re.search(r"\n0:0[45]-0:\d\d  Then a ", cli("describe", "--timeline", joined).stdout)
     assert cli("describe", "--format", "vtt", joined).stdout.startswith("WEBVTT")
 
 

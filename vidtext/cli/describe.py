@@ -14,7 +14,7 @@ from vidtext.errors import DetectorError, VideoError
 
 
 @click.command(cls=ClipCommand)
-@click.argument("clips", metavar="CLIP...", nargs=-1, required=True, type=click.Path(readable=False))
+@click.argument("clips", metavar="CLIP...", nargs=-1, required=True, shell_complete=click.Path().shell_complete)
 @click.option("--json", "as_json", is_flag=True, help="Print one line of JSON for each clip.")
 @click.option("--explain", is_flag=True, help="Show the evidence and the text's score behind each word.")
 @click.option(

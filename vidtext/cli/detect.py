@@ -16,7 +16,7 @@ SHOWN_OF_EACH_KIND = 8
 
 
 @click.command(cls=ClipCommand)
-@click.argument("clips", metavar="CLIP...", nargs=-1, required=True, type=click.Path(readable=False))
+@click.argument("clips", metavar="CLIP...", nargs=-1, required=True, shell_complete=click.Path().shell_complete)
 @click.option("--json", "as_json", is_flag=True, help="Print all of the evidence, as one line of JSON for each clip.")
 @detect_options
 def command(clips: tuple[str, ...], as_json: bool, setup: dict[str, Any], request: dict[str, Any]) -> None:
