@@ -17,7 +17,7 @@ from vidtext.video.bars import content_box
 from .keyframes import representatives
 
 MAX_FRAMES = 3
-SECONDS_PER_FRAME = 3
+SECONDS_PER_FRAME = 4
 SAME_SCENE_COSINE = 0.7
 LISTED = {"activity": 300, "object": 20, "scene": 8, "actor": 22}
 # Log-odds are SLOPE times the score, plus the kind's bias. benchmarks/tune.py fits the biases.

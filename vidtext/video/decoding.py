@@ -15,6 +15,7 @@ from vidtext.video.packets import REORDER_PACKETS, Coded, Packets
 
 _MAX_HELD_BYTES = 64 << 20
 _THREADS_PAY_FROM_PIXELS = 400_000
+_UNFILTERED_SHRINK = 3  # shrinking this much hides block edges, and smoothing them is a quarter of the work
 _MAX_PIXELS_IN_FLIGHT = 40_000_000  # each decoding thread holds a frame of its own
 
 
@@ -59,7 +60,7 @@ class Decoder:
     Damage is concealed differently by different numbers of threads, so the thorough way uses one.
     """
 
-    def __init__(self, packets: Packets, threads: int, tally: Tally | None = None) -> None:
+    def __init__(self, packets: Packets, threads: int, short_side_pixels: int, tally: Tally | None = None) -> None:
         self._context = context = packets.stream.codec_context
         pixels = context.width * context.height
         single = tally or pixels < _THREADS_PAY_FROM_PIXELS
@@ -68,6 +69,8 @@ class Decoder:
         context.options = {"max_pixels": str(MAX_PIXELS)}
         if context.name == "h264":  # else it learns how far pictures are reordered by dropping some
             context.options["strict"] = "strict"
+            if min(context.width, context.height) >= _UNFILTERED_SHRINK * short_side_pixels:
+                context.options["skip_loop_filter"] = "all"
         self._stated_aspect = packets.stream.sample_aspect_ratio
         context.open()
         self._packets = packets

@@ -80,9 +80,10 @@ class FileReader:
                     picture.wanted_by.clear()
                 yield picture
 
+        largest = max(sampling.short_side_pixels for sampling in samplings)
         for way in (None, tally):
             with suppress(Damaged), self._packets(self._range[0]) as packets:
-                for decoded in Decoder(packets, self._threads, way).decode(still_wanted(packets)):
+                for decoded in Decoder(packets, self._threads, largest, way).decode(still_wanted(packets)):
                     after_seconds = decoded.seconds
                     yield decoded
                 if packets.exhausted:

@@ -11,7 +11,7 @@ from vidtext.video.hdr import tone_map
 
 _HDR_TRANSFERS = (ColorTrc.SMPTE2084, ColorTrc.ARIB_STD_B67)
 _UNSPECIFIED_MATRIX = 2  # AVCOL_SPC_UNSPECIFIED
-_FILTER = Interpolation.BICUBIC  # swscale widens it when shrinking, so it does not alias
+_FILTER = Interpolation.BILINEAR  # swscale widens it when shrinking, so it does not alias
 
 
 class Converter:
