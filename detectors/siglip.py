@@ -17,7 +17,7 @@ from vidtext.video.bars import content_box
 from .keyframes import representatives
 
 MAX_FRAMES = 3
-SECONDS_PER_FRAME = 4
+SECONDS_PER_FRAME = 3
 SAME_SCENE_COSINE = 0.7
 LISTED = {"activity": 300, "object": 20, "scene": 8, "actor": 22}
 # Log-odds are SLOPE times the score, plus the kind's bias. benchmarks/tune.py fits the biases.
@@ -62,7 +62,7 @@ class SiglipDetector:
 
     def detect(self, frames: Sequence[Frame]) -> Iterator[Evidence | Embedding]:
         seconds = frames[-1].seconds - frames[0].seconds
-        weights = representatives(frames, min(MAX_FRAMES, 1 + math.ceil(seconds / SECONDS_PER_FRAME)))
+        weights = representatives(frames, min(MAX_FRAMES, 1 + math.ceil(max(0, seconds - 1.5) / SECONDS_PER_FRAME)))
         vectors = self.encoder.embed_images([_without_bars(frames[index].image) for index in weights])
         embeddings = [
             Embedding(vector, frames[index].seconds, self.encoder.name, weight)
