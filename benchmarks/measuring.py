@@ -52,7 +52,7 @@ def measure(command: list[str], *, cores: int = 2) -> Usage:
         with suppress(psutil.NoSuchProcess):
             peak_bytes = max(peak_bytes, sum(p.memory_info().rss for p in (process, *process.children(True))))
         with suppress(psutil.TimeoutExpired):
-            process.wait(0.25)
+            process.wait(0.05)
     seconds, after = time.perf_counter() - started, os.times()
     if process.returncode:
         sys.exit(f"this failed: {' '.join(command)}")

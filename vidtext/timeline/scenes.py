@@ -12,8 +12,9 @@ from vidtext.triple import Hypothesis, Triple
 KEPT_HYPOTHESES, KEPT_EVIDENCE, KEPT_THUMBNAILS = 200, 600, 3
 RECENT_EMBEDDINGS = 8
 SAME_LOOK = 0.85  # the cosine of two parts of one scene
-SAME_ACTION = 0.5  # the share of their readings that they must also have in common
-BRIEF_SECONDS = 1.5  # too short to judge its action
+SAME_ACTION = 0.3  # the share of their readings that they must also have in common
+BRIEF_SECONDS = 2.5  # too short to judge its action
+GAP_SECONDS = 1.5  # a shorter blank is no event
 
 
 @dataclass(frozen=True)
@@ -82,7 +83,7 @@ def join(scenes: Iterable[Scene], belong_together: Callable[[Scene, Scene], bool
 def goes_on(scene: Scene, part: Scene) -> bool:
     """Whether `part` shows more of the same."""
     if not scene.hypotheses or not part.hypotheses:
-        return (part if scene.hypotheses else scene).seconds < BRIEF_SECONDS  # a brief gap is no event
+        return (part if scene.hypotheses else scene).seconds < GAP_SECONDS
     if not scene.embeddings or not part.embeddings:
         return False
     earlier, later = (

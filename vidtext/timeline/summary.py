@@ -8,6 +8,7 @@ from typing import Any
 from vidtext.clock import clock
 from vidtext.description import Description, Event
 from vidtext.evidence import Embedding
+from vidtext.timeline.parts import CLIP_SECONDS
 
 Action = tuple[str | None, str | None]  # verb and object
 
@@ -29,9 +30,9 @@ def summarise(events: Iterable[Event], *, timeline: bool) -> Description:
     main = longest[max(seconds, key=lambda action: (action[0] is not None, seconds[action]))]
     fields: dict[str, Any] = vars(main) | {"embeddings": embeddings}
     span = f"{clock(fields.pop('start_seconds'))}-{clock(fields.pop('end_seconds'))}"
-    has_others = not timeline and sum(verb is not None for verb, _ in longest) > 1
-    hint = f"this is the main event, at {span}; --timeline describes the others too"
-    return Description(**fields, timeline=listed if timeline else None, warnings=[hint] if has_others else [])
+    is_long = not timeline and main.sentence and sum(seconds.values()) > CLIP_SECONDS + 1
+    hint = f"this is the main event, at {span}; --timeline describes each part"
+    return Description(**fields, timeline=listed if timeline else None, warnings=[hint] if is_long else [])
 
 
 def _length(event: Event) -> float:
