@@ -2,7 +2,8 @@
 
 python benchmarks/confidence.py ../shared/data/msvd docs/reliability.png
 
-A sentence is right if some caption of its clip uses each of its content words.
+A sentence is right if its subject and verb are both those of most captions, as `vidtext eval triples` matches them.
+It is supported if some caption of its clip uses each of its content words.
 """
 
 import sys
@@ -13,20 +14,25 @@ from matplotlib.figure import Figure
 
 import vidtext
 from vidtext.evaluation.captions import read_captioned_clips, score_captions
+from vidtext.evaluation.triples import comparable, gold_triples
 
 captions = read_captioned_clips(Path(sys.argv[1]))
-described = list(vidtext.Describer().describe_many(captions))
+describer = vidtext.Describer()
+described, lexicon = list(describer.describe_many(captions)), describer.knowledge.lexicon
 confidence = np.array([description.confidence for description in described])
+said = [comparable((one.subject, one.verb, None, None), lexicon) for one in described]
 right = np.array(
-    [
-        score_captions([one.sentence], [texts]).unsupported == 0
-        for one, texts in zip(described, captions.values(), strict=True)
-    ]
+    [ours[:2] == gold[:2] for ours, gold in zip(said, gold_triples(list(captions.values()), lexicon), strict=True)]
 )
+pairs = zip(described, captions.values(), strict=True)
+supported = np.array([score_captions([one.sentence], [texts]).unsupported == 0 for one, texts in pairs])
 cider = np.array(score_captions([one.sentence for one in described], list(captions.values())).cider_by_clip)
 ranked = np.argsort(confidence)
 for name, half in zip(("less", "more"), np.array_split(ranked, 2), strict=True):
-    print(f"{name} confident half: {right[half].sum()} of {len(half)} right, CIDEr {cider[half].mean():.0f}")
+    print(
+        f"{name} confident half: {right[half].sum()} of {len(half)} right, {supported[half].sum()} supported, "
+        f"CIDEr {cider[half].mean():.0f}"
+    )
 
 bins = np.array_split(ranked, 5)
 shares = np.array([right[rows].mean() for rows in bins])

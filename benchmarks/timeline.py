@@ -50,7 +50,9 @@ def score(timelines, references):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--seed", type=int, default=2, help="for the order of the clips; thresholds were set on 0 and 1")
+    parser.add_argument(
+        "--seed", type=int, default=2, help="for the order of the clips; thresholds were set on 0 and 1"
+    )
     arguments = parser.parse_args()
     captions = read_captioned_clips(arguments.data)
     clips = random.Random(arguments.seed).sample(list(captions), len(captions))
