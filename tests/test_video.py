@@ -252,3 +252,11 @@ def test_the_walk_finds_each_clip_once_and_nothing_else(tmp_path):
         "linked/d.mkv",
         "z/b.webm",
     ]
+
+
+def test_a_start_in_the_middle_of_an_old_x264_stream_decodes_cleanly(example_clip):
+    # The example is 4:4:4 from an x264 whose fault the decoder learns of only from the first packet.
+    whole = {frame.seconds: frame.image for frame in read_frames(example_clip, Sampling(1, 64))}
+    frames, video = read(example_clip, Sampling(1, 64), start_seconds=10)
+    assert video.warnings == []
+    assert np.array_equal(frames[0].image, whole[10])

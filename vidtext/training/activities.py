@@ -51,7 +51,7 @@ class TrainingSet:
         folds, method = make_folds(self.labels, group_by)
         fold_of = dict(zip(self.labels, folds, strict=True))
         probabilities: dict[Path, dict[str, float]] = {}
-        for fold in tqdm(np.unique(folds), "cross-validating", unit="fold", disable=None if self._progress else True):
+        for fold in tqdm(np.unique(folds), "cross-validating", unit="fold", disable=not self._progress):
             classifier = self.fit(c for c in fold_of if fold_of[c] != fold and self.labels[c] in learnable)
             probabilities |= self.predict(classifier, (clip for clip in fold_of if fold_of[clip] == fold))
         return Report(method, self.labels, probabilities, self.failures)

@@ -36,7 +36,7 @@ def read_each(
 ) -> tuple[dict[Path, Result], list[str]]:
     """What `read` gives for each clip, and the error of each clip that cannot be read, which is logged."""
     results, failures = {}, []
-    for clip in tqdm(clips, "reading clips", unit="clip", disable=None if progress else True):
+    for clip in tqdm(clips, "reading clips", unit="clip", disable=not progress):
         try:
             results[clip] = read(clip)
         except VideoError as error:

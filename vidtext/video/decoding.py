@@ -69,6 +69,8 @@ class Decoder:
         context.options = {"max_pixels": str(MAX_PIXELS)}
         if context.name == "h264":  # else it learns how far pictures are reordered by dropping some
             context.options["strict"] = "strict"
+            if packets.x264_build:
+                context.options["x264_build"] = packets.x264_build
             if min(context.width, context.height) >= _UNFILTERED_SHRINK * short_side_pixels:
                 context.options["skip_loop_filter"] = "all"
         self._stated_aspect = packets.stream.sample_aspect_ratio

@@ -1,6 +1,7 @@
 """A stream's packets, each with the time at which it is shown, without decoding any."""
 
 import math
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -53,6 +54,9 @@ class Packets:
         head = list(islice(rest, REORDER_PACKETS))
         if any(packet.has_sidedata("encryption_info") for packet in head):
             raise Unreadable("its video is encrypted (DRM)")
+        # Only the first packet names the x264 that wrote the stream, whose old faults the decoder must allow for.
+        named = re.search(rb"x264 - core (\d+)", bytes(head[0])) if head else None
+        self.x264_build = named[1].decode() if named else None
         self._packets: Iterator[av.Packet] = chain(head, rest)
         stamps = [stamp for p in head if not p.is_discard and (stamp := self._stamp(p)) is not None]
         keys = [stamp for p in head if p.is_keyframe and (stamp := self._stamp(p)) is not None]
