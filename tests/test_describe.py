@@ -170,3 +170,8 @@ def test_a_detectors_prints_stay_out_of_the_json(cli, example_clip, tmp_path):
     result = cli("describe", "--json", "--end", 1, "--detector", f"{tmp_path}/chatty.py:detect", example_clip)
     assert json.loads(result.stdout)["subject"] == "dog"
     assert result.stderr.split() == ["loading", "looking"]
+
+
+def test_a_cpu_with_only_avx2_can_describe(cli, example_clip):
+    result = cli("describe", "--json", "--end", 2, example_clip, env=os.environ | {"ONEDNN_MAX_CPU_ISA": "AVX2"})
+    assert json.loads(result.stdout)["subject"] in BIRDS

@@ -4,12 +4,14 @@ import queue
 import threading
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from vidtext.encoder import model
+from vidtext.errors import ModelError
 from vidtext.runtime import compile_model, prepared
 
 # OpenVINO's bindings deadlock if two threads make their first conversion to or from NumPy at once.
@@ -33,13 +35,11 @@ class CpuTower:
     def __init__(self, name: str, threads: int) -> None:
         # Activations are quantised as they come, in groups. Fixed scales are a fifth faster, but SigLIP's few
         # huge activations then cost it a cosine of 0.94 to the full model, against 0.999.
-        self._compiled = compile_model(
-            exported() / f"{name}.xml",
-            threads=threads,
-            precision="f32",
-            NUM_STREAMS=threads,
-            DYNAMIC_QUANTIZATION_GROUP_SIZE="128",
-        )
+        load = partial(compile_model, exported() / f"{name}.xml", threads=threads, precision="f32", NUM_STREAMS=threads)
+        try:
+            self._compiled = load(DYNAMIC_QUANTIZATION_GROUP_SIZE="128")
+        except ModelError:  # oneDNN has no such kernel without VNNI instructions
+            self._compiled = load(DYNAMIC_QUANTIZATION_GROUP_SIZE="0")
         self._pool = ThreadPoolExecutor(threads)
         self._idle_requests: queue.SimpleQueue[Any] = queue.SimpleQueue()
         for _ in range(threads):
