@@ -16,8 +16,6 @@ from vidtext.encoder.cpu import CpuTower, exported
 from vidtext.errors import InputError
 from vidtext.runtime import fetch, usable_cores
 
-DEFAULT_MODEL = model.NAME
-
 Tower = Callable[[Sequence[np.ndarray]], np.ndarray]
 
 
