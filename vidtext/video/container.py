@@ -1,29 +1,39 @@
 """Opens one local file, and nothing else, and finds its real video stream."""
 
+import io
 import os
 import stat
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from itertools import islice
+from typing import Any
 
 import av
 from av.container import InputContainer
 from av.stream import Disposition
+from PIL.JpegImagePlugin import JpegImageFile
 
 MAX_SIDE_PIXELS = 8192
 MAX_PIXELS = 8192 * 4352  # 8K, with the padding that codecs add
 # Formats that hold their own pictures. Playlists, concat scripts and still images are left out on purpose.
 _FORMATS = (
-    "apng,asf,av1,avi,dhav,dv,flv,gif,h263,h264,hevc,ivf,live_flv,m4v,matroska,mov,mpeg,mpegts,mpegvideo,"
-    "mxf,nut,obu,ogg,rm,vvc,wtv,yuv4mpegpipe,aac,flac,mp3,wav"  # sound opens so that the error can say so
+    "apng,asf,av1,avi,dhav,dv,flv,gif,h263,h264,hevc,ivf,live_flv,m4v,matroska,mjpeg,mov,mpeg,mpegts,"
+    "mpegvideo,mpjpeg,mxf,nut,obu,ogg,rm,vvc,wtv,yuv4mpegpipe,"
+    "aac,flac,mp3,wav"  # sound opens so that the error can say so
 )
+# Before 19, PyAV refuses a file whose tags are not UTF-8 unless told otherwise. From 19 on it has no such option.
+_ANY_TAGS: dict[str, Any] = {"metadata_errors": "replace"} if int(av.__version__.split(".")[0]) < 19 else {}
+_JPEG = b"\xff\xd8\xff"
+_STILL = "it is a still picture, not a video"
+# A file object's failures come out of PyAV as they were raised.
+READ_ERRORS = (av.FFmpegError, OSError)
 _SIGNATURES = {
     (b"<!doctype html", b"<html"): "it is a web page, not a video",
     (b"#extm3u", b"ffconcat", b"[playlist]", b"<?xml", b"<mpd"): (
         "it is a playlist or other text, not a video; vidtext opens no file or URL that another file names"
     ),
-    (b"\xff\xd8\xff", b"\x89png"): "it is a still picture, not a video",
+    (_JPEG, b"\x89png"): _STILL,
     (b"version https://git-lfs",): "it is a Git LFS pointer, not a video; run `git lfs pull`",
 }
 
@@ -63,7 +73,7 @@ def _checked(stream: av.VideoStream) -> av.VideoStream:
 def _main_stream(container: InputContainer, streams: list[av.VideoStream]) -> av.VideoStream:
     """Of the streams that move, the largest. Covers, thumbnails and previews are tracks too."""
     packets: Counter[int] = Counter()
-    with suppress(av.FFmpegError):
+    with suppress(*READ_ERRORS):
         packets.update(packet.stream.index for packet in islice(container.demux(streams), 300) if packet.size)
 
     def merit(stream: av.VideoStream) -> tuple[bool, bool, int, bool]:
@@ -77,25 +87,48 @@ def _main_stream(container: InputContainer, streams: list[av.VideoStream]) -> av
 
 @contextmanager
 def _open_container(path: str) -> Iterator[InputContainer]:
-    with _open_regular_file(path) as descriptor:
-        # FFmpeg gets a descriptor and no other protocol, so it never interprets a name.
-        only_this_file = {"fd": str(descriptor), "protocol_whitelist": "fd", "format_whitelist": _FORMATS}
+    with open_regular_file(path) as file:
+        head = file.read(256)
+        is_jpeg = head.startswith(_JPEG)  # FFmpeg would take raw Motion JPEG for its first picture
         try:
-            container = av.open(
-                "fd:",
-                container_options=only_this_file,
-                options={"max_pixels": str(MAX_PIXELS), "skip_frame": "all"},  # probing need not decode
-                metadata_errors="replace",
-            )
-        except (av.FFmpegError, OSError) as error:
-            os.lseek(descriptor, 0, os.SEEK_SET)
-            raise Unreadable(_why_not_video(os.read(descriptor, 256))) from error
+            if is_jpeg and not _is_motion_jpeg(file):
+                raise Unreadable(_STILL)
+            container = _demuxer(file, "mjpeg" if is_jpeg else None)
+        except READ_ERRORS as error:
+            raise Unreadable(_why_not_video(head)) from error
         with container:
             yield container
 
 
+def _demuxer(file: io.FileIO, format_name: str | None) -> InputContainer:
+    """FFmpeg gets a file object and no protocol, so it can open nothing itself.
+
+    A descriptor would not do: on Windows, FFmpeg's C runtime does not know Python's.
+    """
+    file.seek(0)
+    return av.open(
+        file,
+        "r",
+        format=format_name,
+        container_options={"protocol_whitelist": "none", "format_whitelist": _FORMATS},
+        options={"max_pixels": str(MAX_PIXELS), "skip_frame": "all"},  # probing need not decode
+        **_ANY_TAGS,
+    )
+
+
+def _is_motion_jpeg(file: io.FileIO) -> bool:
+    """A photograph may hold more pictures too: a preview of another size, or those that it lists in an MP index."""
+    with _demuxer(file, "mjpeg") as container:
+        packets = [bytes(packet) for packet in islice(container.demux(), 2)]
+    try:
+        first, second = (JpegImageFile(io.BytesIO(packet)) for packet in packets)
+    except (SyntaxError, ValueError):  # Pillow's word for "not a JPEG", and too few packets
+        return False
+    return first.size == second.size and "mp" not in first.info
+
+
 @contextmanager
-def _open_regular_file(path: str) -> Iterator[int]:
+def open_regular_file(path: str) -> Iterator[io.FileIO]:
     try:
         status = os.stat(path)  # noqa: PTH116 (Path("") is the current folder)
         if stat.S_ISDIR(status.st_mode):
@@ -104,16 +137,21 @@ def _open_regular_file(path: str) -> Iterator[int]:
             raise Unreadable("it is a pipe, socket or device, not a regular file")
         if not status.st_size:
             raise Unreadable("the file is empty")
-        descriptor = os.open(path, os.O_RDONLY | getattr(os, "O_BINARY", 0))
+        # No Python code may run in its methods: PyAV would swallow a Ctrl-C that came there.
+        file = io.FileIO(path)
     except FileNotFoundError as error:
         hint = "; vidtext reads local files only, so download it first" if "://" in path else ""
         raise Unreadable(f"no such file{hint}") from error
     except (OSError, ValueError) as error:
         raise Unreadable(str(getattr(error, "strerror", error)).lower()) from error
-    try:
-        yield descriptor
-    finally:
-        os.close(descriptor)
+    file.name = ""  # else FFmpeg guesses the format from it
+    with file:
+        try:
+            yield file
+        except av.FFmpegError:
+            raise
+        except OSError as error:
+            raise Unreadable(str(error.strerror).lower()) from error
 
 
 def _why_not_video(head: bytes) -> str:

@@ -12,7 +12,7 @@ import av
 from av.container import InputContainer
 
 from vidtext.evidence import Sampling
-from vidtext.video.container import Unreadable
+from vidtext.video.container import READ_ERRORS, Unreadable
 
 REORDER_PACKETS = 32  # no codec shows a picture further than this from its place in the stream
 # Xvid packs two pictures in one packet, then adds an empty one that may claim to be a keyframe.
@@ -67,7 +67,7 @@ class Packets:
         """Skip to a keyframe at or before `seconds`, where there is an index. False if it proves wrong."""
         if self._format not in _INDEXED_FORMATS or seconds <= 0:
             return True
-        with suppress(av.FFmpegError):
+        with suppress(*READ_ERRORS):
             target = min((seconds + self._origin_seconds) / self._unit_seconds, 2.0**62)
             self._container.seek(int(target), stream=self.stream)
             rest = self._demux()
@@ -134,5 +134,5 @@ class Packets:
                     yield packet
                 elif packet.pts is not None and packet.time_base:
                     self._other_streams_end_seconds = float(packet.pts * packet.time_base)
-        except av.FFmpegError:
+        except READ_ERRORS:
             self.cut_short = True
