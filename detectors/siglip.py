@@ -9,7 +9,6 @@ import numpy as np
 
 from vidtext import Embedding, Evidence, Frame, ModelError, Sampling, Settings
 from vidtext.encoder import Encoder, average_picture, unit
-from vidtext.encoder.text_cache import embed_cached
 from vidtext.knowledge.lexicon import PLAIN_PEOPLE
 from vidtext.ranking import largest
 from vidtext.video.bars import content_box
@@ -58,7 +57,7 @@ class SiglipDetector:
         if settings.labels:
             texts = [f"{'' if label.kind == 'activity' else 'a '}{label.label}." for label in settings.labels]
             # An encoder of its own, so that the text tower's memory is freed.
-            self._own_vectors = embed_cached(Encoder(device=settings.device, threads=settings.threads), texts)
+            self._own_vectors = Encoder(device=settings.device, threads=settings.threads).embed_texts_cached(texts)
 
     def detect(self, frames: Sequence[Frame]) -> Iterator[Evidence | Embedding]:
         seconds = frames[-1].seconds - frames[0].seconds

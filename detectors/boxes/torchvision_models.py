@@ -6,13 +6,15 @@ from contextlib import redirect_stdout
 from typing import Any
 
 import numpy as np
-import torch
-from torchvision import models
 
 from vidtext import DetectorError, ModelError, Settings
+from vidtext.errors import require
 
 from .base import BoxDetector
 from .sightings import Sightings
+
+torch = require("torch", extra="torchvision")
+models = require("torchvision.models", extra="torchvision")
 
 DEFAULT_MODEL = "fasterrcnn_mobilenet_v3_large_fpn"
 UNUSED_LABELS = ["N/A", "__background__"]

@@ -16,11 +16,11 @@ from vidtext.cli.base import warn
     help="Take SigLIP from a folder with the hub's files. This needs no network, and leaves out the paper preset.",
 )
 def command(copy: Path | None) -> None:
-    """Fetch and prepare the models, so that later commands need no network."""
+    """Fetch and prepare all the models, so that later commands need no network."""
     from vidtext.describer import Describer
-    from vidtext.encoder.cpu import exported
+    from vidtext.encoder.cpu import PARTS, prepare
 
-    folder = exported(copy)
+    folders = [prepare(part, copy) for part in PARTS]
     if not copy:
         Describer(preset="paper")
-    warn(f"the models are ready in {folder.parent}")
+    warn(f"the models are ready in {folders[0].parent}")

@@ -5,29 +5,30 @@ import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache, cached_property
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from PIL import Image
 
-from vidtext.encoder import model
-from vidtext.encoder.cpu import CpuTower, exported
-from vidtext.errors import InputError
-from vidtext.runtime import fetch, usable_cores
+from vidtext.encoder import cpu, model
+from vidtext.errors import InputError, require
+from vidtext.models.vector_cache import cached_vectors
+from vidtext.runtime import usable_cores
 
 Tower = Callable[[Sequence[np.ndarray]], np.ndarray]
 
 
 def resolve_device(device: str) -> str:
-    """Check a device's name. "auto" is a CUDA GPU where there is one."""
+    """Check a device's name. "auto" is a CUDA GPU where there is one, and the extra to use it."""
     if device == "cpu":
         return device
     if not re.fullmatch(r"auto|cuda(:\d+)?", device):
         raise InputError(f"device is {device!r}; it must be cpu, cuda, cuda:N or auto")
-    import torch
-
-    gpus = torch.cuda.device_count()
+    if device == "auto" and not (find_spec("torch") and find_spec("transformers")):
+        return "cpu"
+    gpus = require("torch", extra="gpu").cuda.device_count()
     if device == "auto":
         return "cuda" if gpus else "cpu"
     if int(device.partition(":")[2] or 0) >= gpus:
@@ -45,6 +46,7 @@ class Encoder:
         self._threads = threads or usable_cores()
         self._towers: dict[str, Tower] = {}
         self._loading = threading.Lock()
+        self._folder = cache(cpu.prepare)  # checking a folder reads all of it
 
     def embed_images(self, images: Sequence[np.ndarray]) -> np.ndarray:
         size = (model.IMAGE_PIXELS, model.IMAGE_PIXELS)
@@ -54,6 +56,11 @@ class Encoder:
     def embed_texts(self, texts: Sequence[str]) -> np.ndarray:
         return self._embed("text", [self._tokens(text) for text in texts])
 
+    def embed_texts_cached(self, texts: Sequence[str], *, progress: bool = False) -> np.ndarray:
+        """Through the user's cache: a text costs a third of a picture, and there may be thousands."""
+        rows = cached_vectors(model.TEXT.sha256[:16], texts, self.embed_texts, batch_size=64, progress=progress)
+        return rows.astype(np.float32).reshape(len(texts), model.DIMENSIONS)
+
     @staticmethod
     def logits(cosines: np.ndarray) -> np.ndarray:
         """The model's own log-odds that a text is a picture's caption."""
@@ -62,7 +69,7 @@ class Encoder:
     def start_loading(self, name: str) -> None:
         """Prepare the model now if need be, then load its "image" or "text" tower beside the caller's own work."""
         if self.device == "cpu":
-            exported()
+            self._folder(name)
         loader = ThreadPoolExecutor(1)
         loader.submit(self._tower, name)  # if it fails, the first use tries again, and raises
         loader.shutdown(wait=False)
@@ -70,14 +77,15 @@ class Encoder:
     def _tower(self, name: str) -> Tower:
         with self._loading:
             if name not in self._towers:
-                self._towers[name] = CpuTower(name, self._threads) if self.device == "cpu" else self._on_gpu(name)
+                self._towers[name] = self._load(name)
             return self._towers[name]
 
-    def _on_gpu(self, name: str) -> Tower:
-        from vidtext.encoder import gpu, towers
+    def _load(self, name: str) -> Tower:
+        if self.device == "cpu":
+            return (cpu.ImageTower if name == "image" else cpu.TextTower)(self._folder(name), self._threads)
+        from vidtext.encoder import gpu
 
-        kind = towers.ImageTower if name == "image" else towers.TextTower
-        return gpu.TorchTower(kind(fetch(model.PINNED)), self.device)
+        return gpu.load_tower(name, self.device)
 
     def _embed(self, tower: str, inputs: Sequence[np.ndarray]) -> np.ndarray:
         if not inputs:
@@ -88,7 +96,8 @@ class Encoder:
     def _tokenizer(self) -> Any:
         from sentencepiece import SentencePieceProcessor
 
-        return SentencePieceProcessor(model_file=str(exported() / "tokenizer.model"))
+        # As bytes, since sentencepiece cannot open a non-ASCII path on Windows.
+        return SentencePieceProcessor(model_proto=(cpu.prepare("tokenizer") / "tokenizer.model").read_bytes())
 
     def _tokens(self, text: str) -> np.ndarray:
         pieces = self._tokenizer.encode(text.lower().encode(errors="replace"))[: model.TEXT_TOKENS - 1]

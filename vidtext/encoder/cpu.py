@@ -1,60 +1,49 @@
-"""Runs a tower on the CPU, through OpenVINO."""
+"""Prepares SigLIP's parts in the cache, and runs its towers on the CPU. Each core takes whole inputs."""
 
-import queue
-import threading
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
-from functools import partial
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from vidtext.encoder import model
-from vidtext.errors import ModelError
-from vidtext.runtime import compile_model, prepared
+from vidtext.models.cache import prepared
+from vidtext.models.hub import Repository
+from vidtext.models.runtime import Network
 
-# OpenVINO's bindings deadlock if two threads make their first conversion to or from NumPy at once.
-_CONVERTING = threading.Lock()
-
-
-def exported(copy: Path | None = None) -> Path:
-    """The folder of the exported towers, made on first use."""
-
-    def export(source: Path, folder: Path) -> None:
-        from vidtext.encoder import towers
-
-        towers.export(source, folder)
-
-    return prepared(model.PINNED, "int8", export, copy=copy)
+PARTS = ("image", "text", "tokenizer")
 
 
-class CpuTower:
-    """Each core takes whole inputs. That beats sharing one, and the answer is the same on any number of cores."""
+def prepare(part: str, copy: Path | None = None) -> Path:
+    """The folder of one of the PARTS. Each is fetched when it is first needed."""
 
-    def __init__(self, name: str, threads: int) -> None:
-        # Activations are quantised as they come, in groups. Fixed scales are a fifth faster, but SigLIP's few
-        # huge activations then cost it a cosine of 0.94 to the full model, against 0.999.
-        load = partial(compile_model, exported() / f"{name}.xml", threads=threads, precision="f32", NUM_STREAMS=threads)
-        try:
-            self._compiled = load(DYNAMIC_QUANTIZATION_GROUP_SIZE="128")
-        except ModelError:  # oneDNN has no such kernel without VNNI instructions
-            self._compiled = load(DYNAMIC_QUANTIZATION_GROUP_SIZE="0")
-        self._pool = ThreadPoolExecutor(threads)
-        self._idle_requests: queue.SimpleQueue[Any] = queue.SimpleQueue()
-        for _ in range(threads):
-            self._idle_requests.put(self._compiled.create_infer_request())
+    def build(repository: Repository, folder: Path) -> None:
+        from vidtext.encoder import graphs
 
-    def __call__(self, inputs: Sequence[np.ndarray]) -> np.ndarray:
-        return np.array(list(self._pool.map(self._infer, inputs)))
+        if part == "tokenizer":
+            (folder / "tokenizer.model").write_bytes(repository.part(model.TOKENIZER).read())
+        else:
+            (graphs.build_image_tower if part == "image" else graphs.build_text_tower)(repository, folder)
 
-    def _infer(self, one: np.ndarray) -> np.ndarray:
-        request = self._idle_requests.get()
-        try:
-            with _CONVERTING:
-                request.start_async(one[None])
-            request.wait()
-            with _CONVERTING:
-                return request.get_output_tensor().data[0].copy()
-        finally:
-            self._idle_requests.put(request)
+    return prepared(model.PINNED, f"{part}-1", build, copy=copy)
+
+
+class ImageTower:
+    def __init__(self, folder: Path, threads: int) -> None:
+        self._network = Network(folder / "model.xml", threads=threads, streams=threads, int8=True)
+
+    def __call__(self, images: Sequence[np.ndarray]) -> np.ndarray:
+        return np.concatenate([vector for (vector,) in self._network.run_many([image[None]] for image in images)])
+
+
+class TextTower:
+    def __init__(self, folder: Path, threads: int) -> None:
+        self._network = Network(folder / "model.xml", threads=threads, streams=threads, int8=True)
+        self._codes = np.load(folder / "token-codes.npy", mmap_mode="r")
+        self._scales, self._positions = np.load(folder / "token-scales.npy"), np.load(folder / "positions.npy")
+
+    def __call__(self, texts: Sequence[np.ndarray]) -> np.ndarray:
+        return np.concatenate([vector for (vector,) in self._network.run_many(map(self._inputs, texts))])
+
+    def _inputs(self, tokens: np.ndarray) -> list[np.ndarray]:
+        embedded = self._codes[tokens] * self._scales[tokens] + self._positions
+        return [embedded[None], np.zeros((1, 1, 1, len(tokens)), np.float32)]

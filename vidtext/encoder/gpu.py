@@ -1,23 +1,40 @@
-"""Runs a tower through torch, in large batches. Importing this takes seconds."""
+"""Runs a tower through torch and transformers, in large batches. Importing this takes seconds."""
 
 import queue
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from typing import Any
 
 import numpy as np
-import torch
+
+from vidtext.encoder import model
+from vidtext.errors import require
+from vidtext.models.hub import Repository, load_hub
+
+load_hub()
+torch, transformers = require("torch", extra="gpu"), require("transformers", extra="gpu")
 
 MAX_BATCH = 256
+
+
+def load_tower(name: str, device: str) -> "TorchTower":
+    """The "image" tower, which takes RGB bytes (height x width x 3), or the "text" tower, which takes tokens."""
+    transformers.logging.set_verbosity_error()  # it lists the other tower's weights as unused
+    transformers.logging.disable_progress_bar()
+    kind = transformers.SiglipVisionModel if name == "image" else transformers.SiglipTextModel
+    dtype = torch.float16 if device.startswith("cuda") else torch.float32
+    tower = kind.from_pretrained(Repository(model.PINNED).snapshot()).eval().to(device, dtype)
+    if name == "text":
+        return TorchTower(lambda tokens: tower(input_ids=tokens).pooler_output, device)
+    return TorchTower(lambda images: tower(images.permute(0, 3, 1, 2).to(dtype) / 127.5 - 1).pooler_output, device)
 
 
 class TorchTower:
     """Inputs that arrive from other threads while a batch runs go together in the next, so batches span clips."""
 
-    def __init__(self, tower: Any, device: str) -> None:
-        self._device = device
-        self._tower = tower.to(device, torch.float16 if device.startswith("cuda") else torch.float32)
+    def __init__(self, tower: Callable[[Any], Any], device: str) -> None:
+        self._tower, self._device = tower, device
         self._waiting: queue.SimpleQueue[tuple[np.ndarray, Future[np.ndarray]]] = queue.SimpleQueue()
         self._running = threading.Lock()
 

@@ -8,7 +8,6 @@ from typing import NamedTuple
 import numpy as np
 
 from vidtext.encoder import Encoder
-from vidtext.encoder.text_cache import embed_cached
 from vidtext.knowledge import Knowledge
 from vidtext.knowledge.lexicon import ACTORS
 from vidtext.knowledge.usage import DIRECT
@@ -40,7 +39,7 @@ def build_vectors(clauses: Counter[Clause], knowledge: Knowledge, *, progress: b
     labels = [*_nouns(knowledge), *_phrases(clauses, knowledge)]
     texts = [label.text for label in labels]
     verbs = [label.text.split()[0] if label.kind == "activity" else label.text for label in labels]
-    whole, verb = np.split(embed_cached(Encoder(), [f"{text}." for text in texts + verbs], progress=progress), 2)
+    whole, verb = np.split(Encoder().embed_texts_cached([f"{text}." for text in texts + verbs], progress=progress), 2)
     vectors = whole + VERB_SHARE * (verb - whole)
     names, kinds, _, nouns = map(list, zip(*labels, strict=True))
     return LabelVectors.compress(names, kinds, nouns, vectors)

@@ -1,8 +1,6 @@
 """Asks a masked language model to fill in a blank. Answers are cached, so an interrupted run resumes."""
 
-import sqlite3
 from collections.abc import Sequence
-from contextlib import closing
 from functools import cached_property
 from typing import Any
 
@@ -10,6 +8,7 @@ import numpy as np
 from tqdm import tqdm
 
 from vidtext.files import cache_folder
+from vidtext.mining.feelings.answer_cache import AnswerCache
 from vidtext.runtime import fetch
 
 MODEL = "FacebookAI/roberta-base"
@@ -30,21 +29,16 @@ class LanguageModel:
     def read(self, prompts: Sequence[str]) -> np.ndarray:
         """Three vectors for each prompt, side by side: the one whose product with a word's output vector is
         its logit in the blank, then a middle layer's at the blank, and that layer's mean."""
-        path = cache_folder("prompts", f"{MODEL.replace('/', '-')}.sqlite")
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with closing(sqlite3.connect(path)) as store:
-            store.execute("CREATE TABLE IF NOT EXISTS blanks (prompt TEXT PRIMARY KEY, vector BLOB)")
-            known = {prompt for (prompt,) in store.execute("SELECT prompt FROM blanks")}
-            new = sorted(set(prompts) - known, key=lambda prompt: (len(prompt), prompt))  # little padding
-            starts = range(0, len(new), PROMPTS_PER_BATCH)
-            for start in tqdm(starts, desc="language model", disable=not (self.progress and new)):
-                batch = new[start : start + PROMPTS_PER_BATCH]
-                with store:
-                    rows = zip(batch, map(np.ndarray.tobytes, self._run(batch)), strict=True)
-                    store.executemany("INSERT OR IGNORE INTO blanks VALUES (?, ?)", rows)
-            query = "SELECT vector FROM blanks WHERE prompt = ?"
-            vectors = [np.frombuffer(store.execute(query, [p]).fetchone()[0], np.float16) for p in prompts]
-        return np.array(vectors)
+        cache = AnswerCache(cache_folder("prompts", f"{MODEL.replace('/', '-')}.sqlite"))
+        answers = cache.read(prompts)
+        new = sorted(set(prompts) - answers.keys(), key=lambda prompt: (len(prompt), prompt))  # little padding
+        starts = range(0, len(new), PROMPTS_PER_BATCH)
+        for start in tqdm(starts, desc="language model", disable=not (self.progress and new)):
+            batch = new[start : start + PROMPTS_PER_BATCH]
+            found = dict(zip(batch, map(np.ndarray.tobytes, self._run(batch)), strict=True))
+            cache.add(found)
+            answers |= found
+        return np.array([np.frombuffer(answers[prompt], np.float16) for prompt in prompts])
 
     def output_layer(self, words: Sequence[str]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The words' output vectors and biases, and which words the model has as one piece.

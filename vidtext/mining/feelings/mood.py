@@ -8,7 +8,6 @@ from collections.abc import Sequence
 import numpy as np
 
 from vidtext.encoder import Encoder
-from vidtext.encoder.text_cache import embed_cached
 
 WORDINGS = ("a person who is feeling {}.", "{} people.")
 
@@ -19,9 +18,11 @@ def find_mood(states: Sequence[str], main_shift: np.ndarray) -> tuple[str, np.nd
     `main_shift` is the way in which situations differ most, which runs from joy to anger and fear.
     """
     encoder = Encoder()
-    vectors = np.mean([embed_cached(encoder, [text.format(state) for state in states]) for text in WORDINGS], axis=0)
+    vectors = np.mean(
+        [encoder.embed_texts_cached([text.format(state) for state in states]) for text in WORDINGS], axis=0
+    )
     pleasantness = (main_shift - main_shift.mean()) / main_shift.std()
     direction = pleasantness @ vectors
-    happy, sad = embed_cached(encoder, [WORDINGS[0].format(state) for state in ("happy", "sad")])
+    happy, sad = encoder.embed_texts_cached([WORDINGS[0].format(state) for state in ("happy", "sad")])
     sign = np.sign(direction @ (happy - sad))
     return encoder.name, sign * pleasantness, sign * direction / np.linalg.norm(direction)

@@ -1,0 +1,1 @@
+"""Fetches networks, builds their OpenVINO graphs, and runs them."""
