@@ -14,7 +14,8 @@ from vidtext_detectors.boxes import BoxDetector, Sightings
 from vidtext_detectors.boxes.base import one_second_indices
 from vidtext_detectors.boxes.detr import DEFAULT_MODEL, DetrDetector
 
-from vidtext import DetectorError, Frame, ModelError, runtime
+from vidtext import DetectorError, Frame, ModelError
+from vidtext.models.hub import Repository
 from vidtext.video import read_frames
 
 HEIGHT, WIDTH = 180, 320
@@ -152,7 +153,7 @@ def test_detr_agrees_with_transformers_and_gives_unlikely_classes_too(detr, exam
 
     image = cv2.resize(list(read_frames(example_clip))[4].image, (576, 384), interpolation=cv2.INTER_AREA)
     ours = {each.label: each.probability for each in detr.detect([Frame(image, 0)])}
-    source = runtime.fetch(DEFAULT_MODEL)
+    source = Repository(DEFAULT_MODEL).snapshot()
     model = transformers.DetrForObjectDetection.from_pretrained(source)
     inputs = transformers.AutoImageProcessor.from_pretrained(source)(image, do_resize=False, return_tensors="pt")
     with torch.inference_mode():
@@ -161,6 +162,45 @@ def test_detr_agrees_with_transformers_and_gives_unlikely_classes_too(detr, exam
     assert best.max() > 0.3
     for number, label in model.config.id2label.items():
         assert ours.get(label, 0) == pytest.approx(best[number].item(), abs=0.15), label
+
+
+@pytest.mark.parametrize(
+    "design",
+    [
+        {"backbone": "resnet18"},
+        {"backbone": "resnet50", "dilation": True},
+        {"backbone_config": {"model_type": "resnet", "depths": [1, 2, 1, 1], "out_features": ["stage4"]}},
+    ],
+)
+def test_another_detr_in_a_folder_agrees_with_transformers(design, example_clip, tmp_path, monkeypatch):
+    import torch
+    import transformers
+
+    monkeypatch.setenv("VIDTEXT_CACHE", str(tmp_path / "cache"))
+    torch.manual_seed(0)
+    sizes = {"encoder_layers": 1, "decoder_layers": 2, "num_queries": 5, "d_model": 64, "init_std": 0.2}
+    config = transformers.DetrConfig(
+        id2label={0: "crate", 1: "pallet"}, use_pretrained_backbone=False, **sizes, **design
+    )
+    model, processor = transformers.DetrForObjectDetection(config).eval(), transformers.DetrImageProcessor()
+    for name, values in model.model.backbone.state_dict().items():
+        if values.ndim == 1 and name.endswith("weight"):
+            values.fill_(0.5)  # timm starts each block's last norm at 0, which would hide the block
+    model.save_pretrained(tmp_path / "own")
+    processor.save_pretrained(tmp_path / "own")
+    image = cv2.resize(next(read_frames(example_clip)).image, (128, 96))
+    with torch.inference_mode():
+        expected = model(**processor(image, do_resize=False, return_tensors="pt"))
+    logits, boxes = DetrDetector(str(tmp_path / "own"))._network.run([image[None]])
+    assert logits == pytest.approx(expected.logits.numpy(), abs=0.15)
+    assert boxes == pytest.approx(expected.pred_boxes.numpy(), abs=0.05)
+
+
+def test_a_folder_that_is_no_detr_is_named(tmp_path):
+    for name in ("config.json", "preprocessor_config.json"):
+        (tmp_path / name).write_text('{"model_type": "yolos"}')
+    with pytest.raises(ModelError, match=r"not a DETR.*yolos"):
+        DetrDetector(str(tmp_path))
 
 
 @pytest.mark.parametrize(("clip", "moves"), [("walk/daria_walk.avi", True), ("wave2/daria_wave2.avi", False)])

@@ -122,7 +122,7 @@ def test_with_no_model_and_no_network_it_says_what_to_do(cli, example_clip, tmp_
     assert "vidtext download" in result.stderr
     wrong_folder = cli("download", "--from", tmp_path, env=environment)
     assert wrong_folder.returncode == 1
-    assert "no config.json" in wrong_folder.stderr
+    assert "no model.safetensors" in wrong_folder.stderr
     assert not [path for path in (tmp_path / "cache" / "models").iterdir() if path.is_dir()]
 
 

@@ -1,3 +1,6 @@
+import os
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -6,8 +9,8 @@ import torch
 import transformers
 
 from vidtext import Sampling
-from vidtext.encoder import Encoder, gpu, model, towers, unit
-from vidtext.runtime import fetch
+from vidtext.encoder import Encoder, gpu, model, unit
+from vidtext.models.hub import Repository
 from vidtext.video import read_frames
 
 
@@ -18,7 +21,7 @@ def images(example_clip):
 
 def test_the_fast_encoder_agrees_with_transformers(images):
     texts = ["A cockatoo.", "slicing an onion."]
-    source = fetch(model.PINNED)
+    source = Repository(model.PINNED).snapshot()
     reference, processor = (
         transformers.AutoModel.from_pretrained(source),
         transformers.AutoProcessor.from_pretrained(source),
@@ -30,15 +33,22 @@ def test_the_fast_encoder_agrees_with_transformers(images):
         expected = reference(**inputs)
     encoder = Encoder()
     pictures, words = encoder.embed_images(images), encoder.embed_texts(texts)
-    assert (pictures * expected.image_embeds.numpy()).sum(axis=1).min() > 0.99
-    assert (words * expected.text_embeds.numpy()).sum(axis=1).min() > 0.99
+    assert (pictures * expected.image_embeds.numpy()).sum(axis=1).min() > 0.995
+    assert (words * expected.text_embeds.numpy()).sum(axis=1).min() > 0.995
     assert encoder.logits(pictures @ words.T) == pytest.approx(expected.logits_per_image.numpy(), abs=1)
 
 
-def test_the_torch_tower_agrees_with_the_fast_one(images):
-    squares = [np.ascontiguousarray(image[:224, :224]) for image in images]
-    tower = gpu.TorchTower(towers.ImageTower(fetch(model.PINNED)), "cpu")
-    assert (unit(tower(squares)) * Encoder().embed_images(squares)).sum(axis=1).min() > 0.99
+def test_the_gpu_code_agrees_with_the_fast_encoder_on_the_cpu(images):
+    squares, encoder = [np.ascontiguousarray(image[:224, :224]) for image in images], Encoder()
+    assert (unit(gpu.load_tower("image", "cpu")(squares)) * encoder.embed_images(squares)).sum(axis=1).min() > 0.995
+    tokens = [encoder._tokens("a dog in a pool")]
+    assert (unit(gpu.load_tower("text", "cpu")(tokens)) * encoder.embed_texts(["a dog in a pool"])).sum() > 0.995
+
+
+def test_the_hubs_telemetry_is_off_before_transformers_loads_it():
+    script = "import vidtext.encoder.gpu, huggingface_hub.utils as u; print(u.build_hf_headers()['user-agent'])"
+    environment = {name: value for name, value in os.environ.items() if "TELEMETRY" not in name}
+    assert "torch/" not in subprocess.check_output([sys.executable, "-c", script], text=True, env=environment)
 
 
 def test_batches_span_threads_and_each_gets_its_own_rows():

@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 from tqdm import tqdm
 
+from vidtext.errors import require
 from vidtext.files import cache_folder
 from vidtext.mining.feelings.answer_cache import AnswerCache
-from vidtext.runtime import fetch
+from vidtext.models.hub import Repository, load_hub
 
 MODEL = "FacebookAI/roberta-base"
 BLANK = "<mask>"
@@ -25,6 +26,8 @@ def ask_about(situation: str, who: str) -> str:
 class LanguageModel:
     def __init__(self, *, progress: bool = False) -> None:
         self.progress = progress
+        load_hub()
+        self._torch, self._transformers = (require(name, extra="mine") for name in ("torch", "transformers"))
 
     def read(self, prompts: Sequence[str]) -> np.ndarray:
         """Three vectors for each prompt, side by side: the one whose product with a word's output vector is
@@ -54,10 +57,8 @@ class LanguageModel:
             np.array([len(ids) == 1 for ids in pieces]),
         )
 
-    def _run(self, prompts: list[str]) -> np.ndarray:
-        import torch
-
-        inputs = self._tokenizer(prompts, padding=True, return_tensors="pt")
+    def _run(self, prompts: Sequence[str]) -> np.ndarray:
+        torch, inputs = self._torch, self._tokenizer(list(prompts), padding=True, return_tensors="pt")
         blanks = (inputs.input_ids == self._tokenizer.mask_token_id).int().argmax(dim=1)
         head = self._model.lm_head
         with torch.inference_mode():
@@ -70,14 +71,10 @@ class LanguageModel:
 
     @cached_property
     def _tokenizer(self) -> Any:
-        from transformers import AutoTokenizer
-
-        return AutoTokenizer.from_pretrained(fetch(MODEL))
+        return self._transformers.AutoTokenizer.from_pretrained(Repository(MODEL).snapshot())
 
     @cached_property
     def _model(self) -> Any:
-        import torch
-        from transformers import AutoModelForMaskedLM
-
+        torch = self._torch
         dtype = torch.bfloat16 if torch.cpu._is_avx512_bf16_supported() else torch.float32
-        return AutoModelForMaskedLM.from_pretrained(fetch(MODEL), dtype=dtype).eval()
+        return self._transformers.AutoModelForMaskedLM.from_pretrained(Repository(MODEL).snapshot(), dtype=dtype).eval()
