@@ -74,8 +74,14 @@ def test_training_again_reads_cached_features_and_gives_the_same_file(trained, c
 
 
 def test_a_damaged_cache_is_made_again(trained, clips):
-    next(Path(os.environ["VIDTEXT_CACHE"]).rglob("*.npy")).write_bytes(b"")
+    largest = sorted(Path(os.environ["VIDTEXT_CACHE"]).rglob("*.npy"), key=lambda path: -path.stat().st_size)
+    sound = {path: path.read_bytes() for path in largest[:3]}
+    damages = (lambda data: b"", lambda data: data[:-500], lambda data: data[:200] + bytes(500) + data[700:])
+    for (path, data), damage in zip(sound.items(), damages, strict=True):
+        path.write_bytes(damage(data))
+        assert path.read_bytes() != data
     assert training.cross_validate(clips).accuracy == 1
+    assert {path: path.read_bytes() for path in sound} == sound
 
 
 def test_no_fold_learns_from_the_group_that_it_holds_out(trained, clips, monkeypatch):

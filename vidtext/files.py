@@ -74,9 +74,8 @@ def _locked(path: Path, *, wait: bool = True) -> Iterator[None]:
         try:
             yield
         finally:
-            # filelock notices a file that was removed while held. On Windows it removes the file itself.
-            with suppress(OSError):
-                path.unlink()
+            if os.name != "nt":  # there, filelock removes it
+                path.unlink(missing_ok=True)  # while it is held, which a waiting writer notices
 
 
 @contextmanager

@@ -13,14 +13,14 @@ from vidtext.files import atomically
 
 FORMAT_VERSION = 1
 _HEADER = "vidtext.json"
-_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, TypeError, ValueError)
+ARCHIVE_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, NotImplementedError, TypeError, ValueError)
 
 
 def detector_for(path: Path) -> str | None:
     """The name of the detector that runs this file, or None if `vidtext train` did not write it."""
     try:
         return _read_header(path)["detector"] if path.is_file() else None
-    except _DAMAGE:
+    except ARCHIVE_DAMAGE:
         return None
 
 
@@ -57,7 +57,7 @@ def load(path: Path, detector: str, build: Any) -> Any:
         with np.load(path, allow_pickle=False) as archive:
             arrays = {name: archive[name] for name in archive if name != _HEADER}
         return build(**header["fields"], **arrays)
-    except _DAMAGE as error:
+    except ARCHIVE_DAMAGE as error:
         raise ModelError(f"{path}: not a model from `vidtext train`, or damaged") from error
 
 

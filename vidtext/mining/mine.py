@@ -3,13 +3,15 @@
 import json
 import os
 import shlex
-import tempfile
+import shutil
 from collections.abc import Iterable
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
 from vidtext.encoder import Encoder
 from vidtext.errors import InputError, ModelError
+from vidtext.files import TEMPORARY_PREFIX, atomically, scratch_folder
 from vidtext.knowledge import FORMAT, FORMAT_VERSION, Knowledge
 from vidtext.mining import tables
 from vidtext.mining.corpus import find_corpora
@@ -32,6 +34,7 @@ def mine(
     """
     folder, named, extra = Path(output), list(map(Path, corpora)), list(map(Path, background))
     _check_replaceable(folder)
+    _check_writable(folder)
     texts = [path for path in find_corpora(named) if ".tsv" not in map(str.lower, path.suffixes)]
     everything = find_corpora([*named, *extra])
     counts = Counts()
@@ -56,9 +59,7 @@ def mine(
         "sentences": counts.sentences,
     }
     # The new knowledge is built aside, so that a failure leaves the old whole.
-    folder.resolve().parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".vidtext-", dir=folder.resolve().parent) as temporary:
-        scratch = Path(temporary)
+    with scratch_folder() as scratch:
         _write_manifest(manifest, scratch)
         knowledge = write_text_models(counts, count_words(everything), scratch, ", ".join(map(str, named)))
         vectors = build_vectors(tables.normalise(counts.clauses, knowledge.lexicon), knowledge, progress=progress)
@@ -70,9 +71,7 @@ def mine(
             "feelings": mine_feelings(everything, knowledge.lexicon, scratch, progress=progress),
         }
         _write_manifest(manifest, scratch)
-        folder.mkdir(exist_ok=True)
-        for file in sorted(scratch.iterdir(), key=lambda file: file.name == "manifest.json"):
-            file.replace(folder / file.name)
+        _publish(scratch, folder)
     return Knowledge(folder)
 
 
@@ -93,12 +92,27 @@ def write_text_models(counts: Counts, words: dict[str, int], folder: Path, origi
     return Knowledge(folder)
 
 
+def _publish(built: Path, folder: Path) -> None:
+    """No file is replaced until all are copied, and the manifest is replaced last."""
+    with ExitStack() as replacements:
+        for file in sorted(built.iterdir(), key=lambda file: (file.name != "manifest.json", file.name)):
+            shutil.copyfile(file, replacements.enter_context(atomically(folder / file.name)))
+
+
 def _check_replaceable(folder: Path) -> None:
-    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+    is_empty = folder.is_dir() and all(file.name.startswith(TEMPORARY_PREFIX) for file in folder.iterdir())
+    if folder.exists() and not is_empty:
         try:
             Knowledge(folder)
         except ModelError as error:
             raise InputError(f"{folder}: exists and is not a knowledge folder; choose a new one") from error
+
+
+def _check_writable(folder: Path) -> None:
+    """Before the long part."""
+    nearest = next(path for path in (folder.resolve(), *folder.resolve().parents) if path.exists())
+    if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
+        raise InputError(f"{folder}: cannot be written, as {nearest} is not a folder that you may write in")
 
 
 def _write_manifest(manifest: dict[str, Any], folder: Path) -> None:

@@ -42,9 +42,10 @@ def _extract_chunk(texts: list[str], folder: Path, extract: Callable[[list[Any]]
 
     parser = load_parser()
     path = folder / f"{hashlib.sha256(repr(texts).encode()).hexdigest()}.spacy"
-    if path.exists():
-        return extract(list(DocBin().from_disk(path).get_docs(parser.vocab)))
-    docs = list(parser.pipe(texts, batch_size=128))
-    with atomically(path) as scratch:
-        DocBin(docs=docs).to_disk(scratch)
+    try:
+        docs = list(DocBin().from_disk(path).get_docs(parser.vocab))
+    except (OSError, ValueError):  # absent, or damaged: the file is a zlib stream, which has a checksum
+        docs = list(parser.pipe(texts, batch_size=128))
+        with atomically(path) as scratch:
+            DocBin(docs=docs).to_disk(scratch)
     return extract(docs)

@@ -1,6 +1,7 @@
 """Extracts each clip's features once, into the user's cache."""
 
 import hashlib
+import io
 import logging
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
@@ -16,6 +17,8 @@ from vidtext.video import Video
 log = logging.getLogger(__name__)
 
 Result = TypeVar("Result")
+
+DIGEST_BYTES = hashlib.sha256().digest_size
 
 
 class StoredFeatures(Sequence[np.ndarray]):
@@ -55,8 +58,7 @@ def cached_features(clip: Path, trainable: Any) -> Path:
         stored = cache_folder("features", trainable.features_name, f"{content_digest(clip)}.npy")
         if not _is_whole(stored):
             features = trainable.features(frame for _, frame in video.frames([trainable.sampling]))
-            with atomically(stored) as scratch:
-                np.save(scratch, features)
+            _store(features, stored)
         for warning in video.warnings:
             log.warning("%s: %s", clip, warning)
     return stored
@@ -67,9 +69,16 @@ def content_digest(clip: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
+def _store(features: np.ndarray, target: Path) -> None:
+    """A .npy file followed by its digest, which NumPy does not read."""
+    np.save(content := io.BytesIO(), features)
+    with atomically(target) as partial:
+        partial.write_bytes(content.getvalue() + hashlib.sha256(content.getvalue()).digest())
+
+
 def _is_whole(stored: Path) -> bool:
     try:
-        np.load(stored, mmap_mode="r")
-    except (OSError, EOFError, ValueError):
+        content = stored.read_bytes()
+    except OSError:
         return False
-    return True
+    return hashlib.sha256(content[:-DIGEST_BYTES]).digest() == content[-DIGEST_BYTES:]

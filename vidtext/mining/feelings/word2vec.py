@@ -4,12 +4,13 @@ import hashlib
 import re
 import tempfile
 from collections.abc import Iterable
-from pathlib import Path
+from contextlib import suppress
 
 from vidtext.errors import require
 from vidtext.feelings.word_vectors import FILE, WordVectors
-from vidtext.files import atomically, cache_folder
+from vidtext.files import atomically, cache_folder, writing
 from vidtext.mining.lemmas import frequency
+from vidtext.model_file import ARCHIVE_DAMAGE
 
 # One worker, because several give other vectors on every run.
 SETTINGS = {
@@ -25,18 +26,19 @@ SETTINGS = {
 
 def train_vectors(texts: Iterable[str]) -> WordVectors:
     """Vectors for the words that are base forms in WordNet."""
-    with tempfile.TemporaryDirectory() as scratch:
-        corpus = Path(scratch, "words.txt")
-        with corpus.open("w", encoding="ascii") as file:
-            file.writelines(" ".join(re.findall(r"[a-z]+(?:-[a-z]+)*", text.lower())) + "\n" for text in texts)
-        with corpus.open("rb") as written:
-            digest = hashlib.file_digest(written, lambda: hashlib.sha256(repr(SETTINGS).encode()))
+    # The file has no name, so even a killed run leaves nothing.
+    with writing(tempfile.gettempdir()), tempfile.TemporaryFile() as corpus:
+        for text in texts:
+            corpus.write(" ".join(re.findall(r"[a-z]+(?:-[a-z]+)*", text.lower())).encode() + b"\n")
+        corpus.seek(0)
+        digest = hashlib.file_digest(corpus, lambda: hashlib.sha256(repr(SETTINGS).encode()))
         folder = cache_folder("word-vectors", digest.hexdigest())
-        if not (folder / FILE).exists():
-            gensim = require("gensim.models.word2vec", extra="mine")
-            trained = gensim.Word2Vec(gensim.LineSentence(corpus), **SETTINGS).wv
-            words = [word for word in trained.index_to_key if any(frequency(word, part) >= 0 for part in "anv")]
-            with atomically(folder / FILE) as path:
-                # All vectors share one large component, which says only that a word is a word.
-                WordVectors.of(words, trained[words] - trained.vectors.mean(axis=0)).save(path)
+        with suppress(OSError, *ARCHIVE_DAMAGE):
+            return WordVectors.load(folder)
+        gensim = require("gensim.models.word2vec", extra="mine")
+        trained = gensim.Word2Vec(gensim.LineSentence(corpus), **SETTINGS).wv
+    words = [word for word in trained.index_to_key if any(frequency(word, part) >= 0 for part in "anv")]
+    with atomically(folder / FILE) as path:
+        # All vectors share one large component, which says only that a word is a word.
+        WordVectors.of(words, trained[words] - trained.vectors.mean(axis=0)).save(path)
     return WordVectors.load(folder)
