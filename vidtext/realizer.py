@@ -13,7 +13,9 @@ from vidtext.triple import Triple
 
 NUMBERS = {2: "two", 3: "three", 4: "four", 5: "five"}
 MANY = 6  # a count from here up is said with a bare plural
-VOWEL_SOUND = re.compile(r"(?!uni[^mnd]|u[bkrst][aeiou]|eu|ewe|onc?e\b)[aeiou8]|hour|hono|honest|heir|x\W|mp\d|suv\b")
+VOWEL_SOUND = re.compile(
+    r"(?!uni[^mnd]|u[bkrst][aeiou]|eu|ewe|onc?e\b)[aeiou8]|hour|hono|honest|heir|x\W|mp\d|suv\b|1[18](?!\d)"
+)
 
 
 @dataclass(frozen=True)

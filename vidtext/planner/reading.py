@@ -12,6 +12,8 @@ from vidtext.realizer import MANY, NUMBERS
 
 COUNTS = {word: count for count, word in NUMBERS.items()}
 DETERMINERS = {"a", "an", "the", "some", "his", "her", "its", "their", "another"}
+# What orders the folders "01-walk", "2_run" and "3-lifting weights"; "18-wheeler" and "3-point shot" are names.
+FOLDER_NUMBER = re.compile(r"^(?:0\d*[_-]|\d+_|\d{1,2}-(?=[a-z]+ing\b))(?=\w)", re.IGNORECASE)
 
 
 class Predicate(NamedTuple):
@@ -36,7 +38,9 @@ class LabelReader:
     def _noun(self, label: str) -> str:
         """The singular, with no determiner. A word that the lexicon lacks stays as it was typed."""
         words, lexicon = _words(label), self._lexicon
-        while len(words) > 1 and words[0].lower() in DETERMINERS | COUNTS.keys():
+        # A number counts "two dogs", but is part of the name of a "three point shot".
+        is_plural = words[-1].lower() in lexicon.singulars or words[-1].endswith("s")
+        while len(words) > 1 and (words[0].lower() in DETERMINERS or (is_plural and words[0].lower() in COUNTS)):
             del words[0]
         lower, head = " ".join(words).lower(), words[-1].lower()
         if lower in lexicon.nouns or lower in lexicon.synonyms:
@@ -48,6 +52,8 @@ class LabelReader:
         return " ".join(words)
 
     def _activity(self, label: str) -> Predicate:
+        if (numbered := re.fullmatch(r"\d{1,2}-([A-Za-z]+)", label)) and self._verb(numbered[1].lower(), alone=False):
+            label = numbered[1]  # the folder "1-walk"
         words = _words(label)
         if len(words) > 1 and words[1].endswith("ing") and words[0].lower() in PLAIN_PEOPLE:
             del words[0]  # "person walking"
@@ -55,6 +61,9 @@ class LabelReader:
         verb = self._verb(lower[0], alone=len(words) == 1 and not words[0].isupper())
         if len(words) == 2 and lower[1].endswith("ing") and not lower[0].endswith("ing"):
             return Predicate(f"{lower[0]} {self._verb(lower[1], alone=True) or lower[1]}")  # "ice skating"
+        if verb is None and len(words) > 1 and (words[0][0].isdigit() or lower[0] in COUNTS):
+            # "360 flip" needs the article that the realizer gives it.
+            return Predicate("do", None, self._noun(label), " ".join(words) if self.count(label) > 1 else None)
         if verb is None:
             return Predicate("do", None, self._noun(label), " ".join(words))  # "yoga", "wave2"
         if len(words) > 1 and lower[1] in PARTICLES and self._is_particle(verb, lower[1], words[2:]):
@@ -93,4 +102,4 @@ def _words(label: str) -> list[str]:
     """Also of a folder's name: "01_walk", "PlayingGuitar"."""
     if re.fullmatch(r"(?:[A-Z][a-z]+){2,}|[a-z]{3,}(?:[A-Z][a-z]+)+", label):
         return [word.lower() for word in re.findall(r"[A-Za-z][a-z]*", label)]
-    return re.sub(r"^\d+[_-](?=\w)", "", label).replace("_", " ").split() or [label]
+    return FOLDER_NUMBER.sub("", label).replace("_", " ").split() or [label]
