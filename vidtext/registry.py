@@ -2,6 +2,7 @@
 
 import importlib
 import inspect
+import os
 import runpy
 import sys
 from dataclasses import replace
@@ -11,7 +12,7 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
-from vidtext.errors import DetectorError, VidtextError
+from vidtext.errors import DetectorError, ModelError, VidtextError
 from vidtext.evidence import Detector, Settings
 from vidtext.model_file import detector_for
 
@@ -53,17 +54,31 @@ def name_of(wanted: Any) -> str:
     return getattr(wanted, "__name__", type(wanted).__name__)
 
 
+def _runner_of(model: Path) -> str:
+    """The name of the detector that runs a model file."""
+    if model.is_dir():
+        raise DetectorError(f"{model}: is a folder, not a model file; for a DETR in a folder, give detr:{model}")
+    if runner := detector_for(model):
+        return runner
+    if model.suffix.lower() in ULTRALYTICS_SUFFIXES:
+        return "ultralytics"
+    raise ModelError(f"{model}: not a model from `vidtext train` or ultralytics, or damaged")
+
+
 def _locate(text: str) -> tuple[Any, str | None]:
-    name, _, model = text.partition(":")
+    name, colon, model = text.partition(":")
+    if not text.strip():
+        raise DetectorError("the detector's name is empty; give a name such as siglip, or the path of a model")
     if name in entry_points(group=GROUP).names:
+        if colon and not model.strip():
+            raise DetectorError(f"{text!r} names no model; give one after the colon, or just {name}")
         return find_detector(name), model or None
-    if (path := Path(text)).exists() and path.suffix != ".py":
-        runner = detector_for(path) or ("ultralytics" if path.suffix.lower() in ULTRALYTICS_SUFFIXES else "stip")
-        return find_detector(runner), text
+    if os.path.exists(text) and not text.endswith(".py"):  # noqa: PTH110 (Path.exists raises on an over-long name)
+        return find_detector(_runner_of(Path(text))), text
     module, _, attribute = text.rpartition(":")
     if text.endswith(".py"):
         raise DetectorError(f"{text}: name the detector in it too, as in {text}:MyDetector")
-    if not module:
+    if not module or module + ":" == Path(text).drive:
         return find_detector(text), None
     # An installed command does not import from the current folder or a script's own, but users expect it to.
     folder = str(Path(module).resolve().parent) if module.endswith(".py") else ""

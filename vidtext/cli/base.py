@@ -5,6 +5,7 @@ import json
 import logging
 import os
 import re
+import signal
 import sys
 from contextlib import redirect_stdout
 from typing import Any
@@ -12,6 +13,10 @@ from typing import Any
 import click
 
 from vidtext.errors import VidtextError
+from vidtext.streams import Results, guard_streams
+
+# These unwind on SIGTERM, to remove what they were writing. The others stop at once, even inside a stuck library.
+CLEAN_UP_ON_SIGTERM = ("report", "train", "mine")
 
 
 class _Warnings(logging.Handler):
@@ -32,15 +37,21 @@ class LazyGroup(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         return importlib.import_module(self.modules[cmd_name]).command if cmd_name in self.modules else None
 
-    def invoke(self, ctx: click.Context) -> Any:
+    def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
+        if args[0] in CLEAN_UP_ON_SIGTERM:
+            signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+        return super().resolve_command(ctx, args)
+
+    def main(self, *args: Any, **kwargs: Any) -> Any:
+        guard_streams()
         logging.getLogger("vidtext").handlers = logging.getLogger("vidtext_detectors").handlers = [_Warnings()]
         try:
-            return super().invoke(ctx)
-        except BrokenPipeError:
-            raise  # click ends quietly on these
-        except (VidtextError, OSError) as error:
+            return super().main(*args, **kwargs)  # which ends quietly on a closed pipe
+        except VidtextError as error:
             warn(f"error: {error}")
-            ctx.exit(1)
+        except OSError as error:
+            warn(f"error: {error.filename}: {error.strerror}" if error.filename else f"error: {error}")
+        sys.exit(1)
 
 
 class ClipCommand(click.Command):
@@ -70,7 +81,8 @@ def warn(message: str) -> None:
 
 def print_result(text: str | bytes, *, end_line: bool = True) -> None:
     """To the true stdout, even while a detector's own prints are being sent to stderr."""
-    click.echo(text, file=sys.__stdout__, nl=end_line)
+    stdout: Any = Results(sys.__stdout__)
+    click.echo(text, file=stdout, nl=end_line)
 
 
 def print_json(record: Any) -> None:

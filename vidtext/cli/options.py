@@ -1,6 +1,8 @@
 """The options that describe, detect and annotate share."""
 
 import functools
+import math
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -15,14 +17,22 @@ class Time(click.ParamType):
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> float:
         try:
-            return sum(float(part) * 60**place for place, part in enumerate(reversed(str(value).split(":", 2))))
+            seconds = sum(float(part) * 60**place for place, part in enumerate(reversed(str(value).split(":", 2))))
         except ValueError:
+            seconds = math.nan
+        if math.isnan(seconds) or re.search(r"-0+:|:-", str(value)):  # the sum would lose these signs
             self.fail(f"{value!r} is not a time; give seconds (90) or minutes and seconds (1:30)", param, ctx)
+        return seconds
+
+
+def _open_ended(ctx: click.Context, param: click.Parameter, seconds: float | None) -> float | None:
+    """`--end inf` is the same request as no `--end`."""
+    return None if seconds == math.inf else seconds
 
 
 DETECT_OPTIONS = [
     click.option("--start", "start_seconds", type=Time(), metavar="S", help="Begin here: seconds, or M:SS."),
-    click.option("--end", "end_seconds", type=Time(), metavar="S", help="Stop here."),
+    click.option("--end", "end_seconds", type=Time(), callback=_open_ended, metavar="S", help="Stop here."),
     click.option(
         "--preset",
         type=click.Choice(["default", "paper"], case_sensitive=False),

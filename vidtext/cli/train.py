@@ -84,9 +84,9 @@ def command(
     from vidtext import training
 
     report: Any
-    if calibrate and captions:
+    if calibrate is not None and captions:
         raise click.UsageError("--calibrate takes its labels from folder names, not from --captions")
-    if calibrate:
+    if calibrate is not None:
         report = training.calibrate(calibrate, folder, output, group_by=group_by, progress=True)
     else:
         clips = labelled(folder, captions, min_videos)
