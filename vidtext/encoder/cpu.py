@@ -39,11 +39,8 @@ class TextTower:
     def __init__(self, folder: Path, threads: int) -> None:
         self._network = Network(folder / "model.xml", threads=threads, streams=threads, int8=True)
         self._codes = np.load(folder / "token-codes.npy", mmap_mode="r")
-        self._scales, self._positions = np.load(folder / "token-scales.npy"), np.load(folder / "positions.npy")
+        self._scales = np.load(folder / "token-scales.npy")
 
     def __call__(self, texts: Sequence[np.ndarray]) -> np.ndarray:
-        return np.concatenate([vector for (vector,) in self._network.run_many(map(self._inputs, texts))])
-
-    def _inputs(self, tokens: np.ndarray) -> list[np.ndarray]:
-        embedded = self._codes[tokens] * self._scales[tokens] + self._positions
-        return [embedded[None], np.zeros((1, 1, 1, len(tokens)), np.float32)]
+        embedded = ([(self._codes[tokens] * self._scales[tokens])[None]] for tokens in texts)
+        return np.concatenate([vector for (vector,) in self._network.run_many(embedded)])

@@ -15,13 +15,13 @@ def build_image_tower(repository: Repository, folder: Path) -> None:
     tower = Module(_checkpoint(repository, model.IMAGE), int8=True, epsilon=1e-6) / "vision_model"
     image = parameter([1, model.IMAGE_PIXELS, model.IMAGE_PIXELS, 3], np.uint8)
     tokens = (tower / "embeddings.patch_embedding").patch_embedding(pixels(image, 127.5, 127.5))
-    tokens = _encode(tower, tokens + constant(tower["embeddings.position_embedding.weight"]))
+    tokens = _encode(tower, tokens)
     pooled = _attention_pool(tower / "head", (tower / "post_layernorm").layer_norm(tokens))
     save(folder / "model.xml", [image], [_last_token(pooled)])
 
 
 def build_text_tower(repository: Repository, folder: Path) -> None:
-    """From embedded tokens, and each one's bias in attention, to embeddings.
+    """From one text's embedded tokens to its embedding.
 
     The table of tokens is most of the weights, and a text needs a few rows. So it stays outside the graph, on disk.
     """
@@ -32,19 +32,19 @@ def build_text_tower(repository: Repository, folder: Path) -> None:
     np.save(folder / "token-codes.npy", codes)
     np.save(folder / "token-scales.npy", scales)
     del codes
-    np.save(folder / "positions.npy", tower["embeddings.position_embedding.weight"])
-    tokens, bias = parameter([-1, -1, model.DIMENSIONS]), parameter([-1, 1, 1, -1])
-    pooled = (tower / "final_layer_norm").layer_norm(_last_token(_encode(tower, tokens, bias)))
-    save(folder / "model.xml", [tokens, bias], [(tower / "head").linear(pooled)])
+    tokens = parameter([1, model.TEXT_TOKENS, model.DIMENSIONS])
+    pooled = (tower / "final_layer_norm").layer_norm(_last_token(_encode(tower, tokens)))
+    save(folder / "model.xml", [tokens], [(tower / "head").linear(pooled)])
 
 
 def _checkpoint(repository: Repository, span: Span) -> Checkpoint:
     return Checkpoint(repository.part(model.HEADER), repository.part(span), span.start)
 
 
-def _encode(tower: Module, tokens: Node, bias: Node | None = None) -> Node:
+def _encode(tower: Module, tokens: Node) -> Node:
+    tokens = tokens + constant(tower["embeddings.position_embedding.weight"])
     for layer in (tower / "encoder.layers").children():
-        tokens = layer.pre_norm_layer(tokens, heads=model.HEADS, activation=_gelu, bias=bias)
+        tokens = layer.pre_norm_layer(tokens, heads=model.HEADS, activation=_gelu)
     return tokens
 
 
