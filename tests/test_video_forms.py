@@ -25,6 +25,8 @@ FORMS = {
     "anamorphic.ts": f"-vf scale=160:180 {H264}",
     "aspect-in-container.mkv": f"-vf scale=180:180,setsar=1 {H264} -aspect 16:9",
     "interlaced.mp4": f"-vf setfield=tff -flags +ildct+ilme {H264}",
+    "interlaced-full-range.mp4": "-vf scale=out_range=pc,setfield=tff -flags +ildct -crf 18 -pix_fmt yuvj420p",
+    "interlaced-hlg.mkv": HDR.format("arib-std-b67").replace("-vf ", "-vf setfield=tff,") + " -field_order tt",
     "full-range.mp4": "-vf scale=out_range=pc -c:v libx264 -crf 18 -pix_fmt yuvj420p",
     "full-range.webm": "-vf scale=out_range=pc -color_range pc -c:v libvpx-vp9 -lossless 1",
     "bt601.mp4": f"-vf scale=out_color_matrix=bt601 -colorspace bt470bg {H264}",
@@ -155,14 +157,14 @@ def test_a_download_with_holes_says_how_much_decoded(reference, tmp_path):
     assert re.match(r"the video is damaged: \d+ of \d+ frames.* decoded cleanly", video.warnings[0])
 
 
-def test_frames_that_lean_on_a_damaged_keyframe_are_not_counted_as_clean(reference, tmp_path):
+def test_frames_that_lean_on_a_damaged_first_keyframe_are_neither_clean_nor_shown(reference, tmp_path):
     content = bytearray(reference.read_bytes())
     with av.open(reference) as container:
         first = next(container.demux(video=0))
     content[first.pos + first.size - 300 : first.pos + first.size - 100] = b"\xff" * 200
     (tmp_path / "clip.mp4").write_bytes(content)
     with Video(tmp_path / "clip.mp4") as video:
-        assert len(list(video.frames([SAMPLING]))) == 3
+        assert [frame.seconds for _, frame in video.frames([SAMPLING])] == [1, 2]
     assert video.warnings == ["the video is damaged: 20 of 30 frames (66%) decoded cleanly"]
 
 

@@ -3,14 +3,18 @@
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass, fields
+from numbers import Integral, Real
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 import numpy as np
+
+from vidtext.errors import InputError
 
 if TYPE_CHECKING:
     from vidtext.knowledge import Knowledge
 
 KINDS = ("object", "activity", "scene")
+MAX_FRAMES_PER_SECOND = 1_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +36,17 @@ class Sampling:
     frames_per_second: float = 1.0
     short_side_pixels: int = 1080
     tolerance_seconds: float = 0.0
+
+    def __post_init__(self) -> None:
+        rate, side, tolerance = self.frames_per_second, self.short_side_pixels, self.tolerance_seconds
+        if not (isinstance(rate, Real) and 0 < rate <= MAX_FRAMES_PER_SECOND):
+            raise InputError(
+                f"a Sampling's frames_per_second is {rate!r}; it must be above 0, and at most {MAX_FRAMES_PER_SECOND}"
+            )
+        if not (isinstance(side, Integral) and side >= 1):
+            raise InputError(f"a Sampling's short_side_pixels is {side!r}; it must be a whole number, 1 or more")
+        if not (isinstance(tolerance, Real) and tolerance >= 0):
+            raise InputError(f"a Sampling's tolerance_seconds is {tolerance!r}; it must be 0 or more")
 
 
 class Box(NamedTuple):
@@ -103,7 +118,7 @@ _PLAIN_TYPES: dict[str, Any] = {
 
 @dataclass(frozen=True, eq=False)
 class Embedding:
-    """A frame's unit vector in `encoder`'s space. A detector may yield these beside its evidence.
+    """A frame's vector in `encoder`'s space, scaled to length 1. A detector may yield these beside its evidence.
 
     Search and the mental states reuse them. `weight` is the number of sampled frames that it stands for.
     """
@@ -112,6 +127,23 @@ class Embedding:
     seconds: float
     encoder: str
     weight: float = 1.0
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.encoder, str) or not self.encoder.strip():
+            raise ValueError(f"an embedding's encoder is {self.encoder!r}; it must be a name")
+        whose = f"an embedding from {self.encoder}"
+        vector = np.asarray(self.vector, np.float32)
+        if vector.ndim != 1 or not vector.size:
+            raise ValueError(f"{whose} has the shape {vector.shape}; it must be one row of numbers")
+        if not 0 < (length := float(np.linalg.norm(vector.astype(float)))) < math.inf:
+            raise ValueError(f"{whose} has the length {length}; its numbers must be finite, and not all 0")
+        if not 0 <= self.seconds < math.inf:
+            raise ValueError(f"seconds of {whose} is {self.seconds}; it must be 0 or more")
+        if not 0 < self.weight < math.inf:
+            raise ValueError(f"weight of {whose} is {self.weight}; it must be above 0")
+        is_unit = math.isclose(length, 1, abs_tol=1e-3)
+        unit = vector if is_unit else (vector.astype(float) / length).astype(np.float32)
+        vars(self).update(vector=unit, seconds=float(self.seconds), weight=float(self.weight))
 
 
 class Detector(Protocol):

@@ -16,21 +16,32 @@ class Panel:
             self._detectors[f"{name} #{position}" if name in self._detectors else name] = detector
             if not isinstance(_sampling(detector), Sampling):
                 raise DetectorError(f"detector {name}: its `sampling` must be a vidtext.Sampling")
+        self._vector_sizes: dict[str, int] = {}  # by encoder
         self.samplings = [_sampling(detector) for _, detector in detectors]
         self.thread_safe = all(getattr(detector, "thread_safe", False) for _, detector in detectors)
         self.open_vocabulary = {name for name, one in self._detectors.items() if getattr(one, "open_vocabulary", False)}
 
     def watch(self, part: Part) -> tuple[list[Evidence], list[Embedding]]:
         """Nothing is made of a blank part."""
-        found = [
-            item
-            for name, detector in self._detectors.items()
-            if OVERVIEW in part.frames and (frames := part.frames.get(_sampling(detector)))
-            for item in _findings(name, detector, frames)
-        ]
-        return [item for item in found if isinstance(item, Evidence)], [
-            item for item in found if isinstance(item, Embedding)
-        ]
+        evidence: list[Evidence] = []
+        embeddings: list[Embedding] = []
+        for name, detector in self._detectors.items():
+            if OVERVIEW in part.frames and (frames := part.frames.get(_sampling(detector))):
+                for item in _findings(name, detector, frames):
+                    if isinstance(item, Evidence):
+                        evidence.append(item)
+                    else:
+                        self._check_size(name, item)
+                        embeddings.append(item)
+        return evidence, embeddings
+
+    def _check_size(self, name: str, embedding: Embedding) -> None:
+        size = len(embedding.vector)
+        if size != (usual := self._vector_sizes.setdefault(embedding.encoder, size)):
+            raise DetectorError(
+                f"detector {name} gave an embedding of {size} numbers, but those of {embedding.encoder} have {usual}; "
+                "give each encoder a name of its own"
+            )
 
 
 def _sampling(detector: Detector) -> Sampling:

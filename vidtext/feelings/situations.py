@@ -71,7 +71,8 @@ class SituationModel:
             probabilities = np.array(list(query.scenes.values()), np.float32)
             mean = probabilities @ codes / max(probabilities.sum(), 1)
             shifts["scene"] = self._weights.scene * self._shifts(mean)
-        if frames := [frame for frame in query.embeddings if frame.encoder == tables.encoder]:
+        space = (tables.encoder, tables.pleasant_look.shape)
+        if frames := [frame for frame in query.embeddings if (frame.encoder, frame.vector.shape) == space]:
             seen = np.average([frame.vector for frame in frames], axis=0, weights=[frame.weight for frame in frames])
             mood = float(tables.pleasant_look @ seen) - self._weights.neutral_look
             shifts["frames"] = self._weights.look * mood * tables.pleasantness

@@ -84,14 +84,21 @@ def goes_on(scene: Scene, part: Scene) -> bool:
     """Whether `part` shows more of the same."""
     if not scene.hypotheses or not part.hypotheses:
         return (part if scene.hypotheses else scene).seconds < GAP_SECONDS
-    if not scene.embeddings or not part.embeddings:
-        return False
-    earlier, later = (
-        [item.vector for item in items[-RECENT_EMBEDDINGS:]] for items in (scene.embeddings, part.embeddings)
+    ours, theirs = _recent_vectors(scene), _recent_vectors(part)
+    # Only one encoder's vectors can be compared. Every encoder that saw both must find them alike.
+    likeness = min(
+        (float(np.einsum("ik,jk->ij", ours[name], theirs[name]).max()) for name in ours.keys() & theirs.keys()),
+        default=0.0,
     )
-    likeness = float(np.einsum("ik,jk->ij", earlier, later).max())
     is_brief = min(scene.seconds, part.seconds) < BRIEF_SECONDS
     return likeness >= SAME_LOOK and (is_brief or overlap(scene, part) >= SAME_ACTION)
+
+
+def _recent_vectors(scene: Scene) -> dict[str, list[np.ndarray]]:
+    vectors: dict[str, list[np.ndarray]] = defaultdict(list)
+    for item in scene.embeddings:
+        vectors[item.encoder].append(item.vector)
+    return {encoder: found[-RECENT_EMBEDDINGS:] for encoder, found in vectors.items()}
 
 
 def overlap(first: Scene, second: Scene) -> float:

@@ -12,7 +12,7 @@ import numpy as np
 from vidtext.evidence import Frame, Sampling
 from vidtext.video.bars import PROBE_SIDE_PIXELS, content_box
 from vidtext.video.container import Unreadable, check_size
-from vidtext.video.pictures import Converter
+from vidtext.video.pictures import Converter, Shot
 from vidtext.video.selection import SLACK_SECONDS, Ticks
 
 _BAR_PROBES = 4
@@ -30,18 +30,20 @@ class ArrayReader:
         self._start_seconds, self._end_seconds = start_seconds, end_seconds
         self.duration_seconds = 0.0
         self.warnings: list[str] = []
+        self.can_repeat = not isinstance(source, Iterator)
 
-    def frames(self, samplings: Sequence[Sampling]) -> Iterator[tuple[Sampling, Frame]]:
+    def shots(self, samplings: Sequence[Sampling]) -> Iterator[Shot]:
         rest = self._in_range()
         head = list(islice(rest, _BAR_PROBES))  # a stream cannot be read twice
         probe = Converter(PROBE_SIDE_PIXELS)
         crop = content_box(probe.convert(_picture(frame)) for frame in head)
-        served = [(s, Ticks(s, self._start_seconds), Converter(s.short_side_pixels, crop)) for s in samplings]
+        ticks = {s: Ticks(s, self._start_seconds) for s in samplings}
+        converters = {s: Converter(s.short_side_pixels, crop) for s in samplings}
         for frame in chain(head, rest):
-            for sampling, ticks, converter in served:
-                if ticks.is_due(frame.seconds):
-                    ticks.serve(frame.seconds)
-                    yield sampling, Frame(converter.convert(_picture(frame)), frame.seconds)
+            if due := [sampling for sampling in samplings if ticks[sampling].is_due(frame.seconds)]:
+                for sampling in due:
+                    ticks[sampling].serve(frame.seconds)
+                yield Shot(_picture(frame), frame.seconds, 1.0, due, converters)
 
     def _in_range(self) -> Iterator[Frame]:
         last_seconds = None

@@ -1,9 +1,7 @@
 """Decodes the wanted pictures, and as few others as the codec allows."""
 
 import heapq
-import math
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import av
@@ -11,6 +9,7 @@ from av.video.frame import PictureType
 
 from vidtext.evidence import Sampling
 from vidtext.video.container import MAX_PIXELS, check_size
+from vidtext.video.damage import Tally, is_faulty
 from vidtext.video.packets import REORDER_PACKETS, Coded, Packets
 
 _MAX_HELD_BYTES = 64 << 20
@@ -28,30 +27,6 @@ class Decoded(NamedTuple):
 
 class Damaged(Exception):
     """The quick way met a picture that did not decode cleanly."""
-
-
-@dataclass
-class Tally:
-    """How many pictures a thorough decoding was given, and how many came out whole."""
-
-    given: int = 0
-    whole: int = 0
-    faults: int = 0
-    from_seconds: float = math.inf
-    tainted: bool = False
-
-    def count(self, frame: av.VideoFrame | None) -> None:
-        """None is a packet that failed. Damage spreads to later pictures, up to a sound keyframe."""
-        faulty = frame is None or frame.is_corrupt
-        self.faults += faulty
-        if frame is None or frame.pict_type != PictureType.B:
-            self.tainted = faulty or (self.tainted and not (frame and frame.key_frame))
-        self.whole += not (faulty or self.tainted)
-
-    @property
-    def shows_damage(self) -> bool:
-        """A sound stream can give one frame for two packets, as when each holds a field."""
-        return self.faults > 0 or self.given > 2 * self.whole + REORDER_PACKETS
 
 
 class Decoder:
@@ -134,9 +109,11 @@ class Decoder:
                 continue
             if self._tally:
                 self._tally.count(frame)
-            elif frame.is_corrupt:
+            elif is_faulty(frame):
                 raise Damaged
-            if wanted_by := list(dict.fromkeys(self._owed + picture.wanted_by)):
+            if self._tally and self._tally.is_garbage:
+                self._lose(picture)
+            elif wanted_by := list(dict.fromkeys(self._owed + picture.wanted_by)):
                 self._owed = []
                 yield Decoded(frame, picture.seconds, self._pixel_aspect(frame), wanted_by)
 

@@ -6,18 +6,22 @@ from contextlib import closing, contextmanager, suppress
 
 import numpy as np
 
-from vidtext.evidence import Frame, Sampling
+from vidtext.evidence import Sampling
 from vidtext.video.bars import PROBE_SIDE_PIXELS, content_box
 from vidtext.video.container import Unreadable, open_stream
-from vidtext.video.decoding import Damaged, Decoded, Decoder, Tally
+from vidtext.video.damage import Tally
+from vidtext.video.decoding import Damaged, Decoded, Decoder
 from vidtext.video.packets import Coded, Packets
-from vidtext.video.pictures import Converter
+from vidtext.video.pictures import Converter, Shot
 from vidtext.video.selection import mark_wanted
 
 _BAR_PROBES = 4
+_TOO_DAMAGED = "it is too damaged: none of its frames can be decoded"
 
 
 class FileReader:
+    can_repeat = True
+
     def __init__(self, path: str, start_seconds: float, end_seconds: float, threads: int) -> None:
         self._path = path
         self._range = (start_seconds, end_seconds)
@@ -45,19 +49,34 @@ class FileReader:
             warnings.append(f"the video is damaged: {frames} decoded cleanly")
         return warnings
 
-    def frames(self, samplings: Sequence[Sampling]) -> Iterator[tuple[Sampling, Frame]]:
+    def shots(self, samplings: Sequence[Sampling]) -> Iterator[Shot]:
         converters: dict[Sampling, Converter] = {}
-        self._tally = Tally()
-        with closing(self._decode(samplings, self._tally)) as pictures:
+        with closing(self._best_pictures(samplings)) as pictures:
             for decoded in pictures:
                 if not converters:
                     crop = content_box(self._bar_probes(decoded))
                     converters = {s: Converter(s.short_side_pixels, crop) for s in samplings}
-                for sampling in sorted(decoded.wanted_by, key=samplings.index):
-                    image = converters[sampling].convert(decoded.picture, decoded.pixel_aspect)
-                    yield sampling, Frame(image, max(decoded.seconds, self._range[0]))
+                seconds, wanted_by = (
+                    max(decoded.seconds, self._range[0]),
+                    sorted(decoded.wanted_by, key=samplings.index),
+                )
+                yield Shot(decoded.picture, seconds, decoded.pixel_aspect, wanted_by, converters)
         if not converters and self._range[0] < max(self.duration_seconds, 1e-6):
-            raise Unreadable("none of its frames can be decoded")
+            raise Unreadable(_TOO_DAMAGED if self._tally.faults else "none of its frames can be decoded")
+
+    def _best_pictures(self, samplings: Sequence[Sampling]) -> Generator[Decoded, None, None]:
+        for lenient in (False, True):
+            self._tally = tally = Tally(lenient)
+            served = served_before_damage = False
+            with closing(self._decode(samplings, tally)) as pictures:
+                for decoded in pictures:
+                    served = True
+                    served_before_damage |= not tally.faults
+                    yield decoded
+            if tally.is_hopeless and not served_before_damage:
+                raise Unreadable(_TOO_DAMAGED)
+            if served or not tally.is_light:
+                return
 
     def _bar_probes(self, first: Decoded) -> Iterator[np.ndarray]:
         """The first picture and then, if that leaves room for bars, a few from further on."""
@@ -93,12 +112,12 @@ class FileReader:
     @contextmanager
     def _packets(self, from_seconds: float) -> Iterator[Packets]:
         with open_stream(self._path) as stream:
-            packets = Packets(stream)
+            packets = Packets(stream, self._path)
             if packets.seek(from_seconds - 1):  # a second early, for pictures that are stored out of order
                 yield packets
                 return
         with open_stream(self._path) as stream:
-            yield Packets(stream)
+            yield Packets(stream, self._path)
 
     def _note_end(self, packets: Packets) -> None:
         self._duration_seconds = found = packets.end_seconds

@@ -5,20 +5,23 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
-from itertools import chain, islice
-from typing import cast
+from itertools import chain, islice, pairwise
+from typing import NamedTuple, cast
 
 import av
 from av.container import InputContainer
 
 from vidtext.evidence import Sampling
 from vidtext.video.container import READ_ERRORS, Unreadable
+from vidtext.video.splices import is_spliced
 
 REORDER_PACKETS = 32  # no codec shows a picture further than this from its place in the stream
 # Xvid packs two pictures in one packet, then adds an empty one that may claim to be a keyframe.
 _PLACEHOLDER_BYTES = 19
 _INDEXED_FORMATS = ("mov", "matroska", "avi")
 _BROADCAST_FORMATS = ("mpegts", "mpeg", "live_flv", "dhav")  # their clocks can leap
+_LEAP_SECONDS = 10
+_LONGEST_PAUSE_SECONDS = 3600  # a clock that is set back can show as a leap of a day, since it wraps around
 _UNSTAMPED_FORMATS = ("avi", "asf", "h264", "hevc", "vvc")  # these store no presentation times
 
 
@@ -33,19 +36,28 @@ class Coded:
     wanted_by: list[Sampling] = field(default_factory=list)
 
 
+class _Reading(NamedTuple):
+    """The clock at a packet, and where in the file that is."""
+
+    seconds: float
+    position: int | None
+
+
 class Packets:
-    """Iterates once, in decoding order. Time starts at 0 and runs on across joins and clock resets."""
+    """Iterates once, in decoding order. Time starts at 0, keeps pauses, and runs on across joins and clock resets."""
 
     read_in_process = 0  # a watchdog's sign that work goes on
 
-    def __init__(self, stream: av.VideoStream) -> None:
+    def __init__(self, stream: av.VideoStream, path: str) -> None:
         self.stream = stream
+        self._path = path
         self._container = cast(InputContainer, stream.container)
         self._format = self._container.format.name.split(",")[0]
         self.reordered = False  # whether the timestamps have shown pictures to be stored out of order
         self.end_seconds = 0.0  # of the packets read so far
         self.exhausted = False
         self.cut_short = False
+        self._broke_off = False
         self._unit_seconds = float(stream.time_base or 1)
         self._frame_seconds = 1 / float(stream.guessed_rate or stream.average_rate or 25)
         self._other_streams_end_seconds = 0.0
@@ -77,15 +89,15 @@ class Packets:
         return False
 
     def __iter__(self) -> Iterator[Coded]:
-        may_jump = self._format in _BROADCAST_FORMATS
-        last_clock, seconds, latest_seconds = None, -self._frame_seconds, -math.inf
-        for packet in self._packets:
+        last, seconds, latest_seconds = None, -self._frame_seconds, -math.inf
+        for packet, following in pairwise(chain(self._packets, [None])):
+            assert packet is not None
             if (stamp := self._stamp(packet)) is None:
                 seconds += self._frame_seconds
             else:
-                clock = stamp if packet.dts is None else packet.dts * self._unit_seconds
-                leaps = may_jump and last_clock is not None and not -1 < clock - last_clock < 10
-                seconds, last_clock = round(stamp - self._origin_seconds + self._offset_seconds, 6), clock
+                reading = _Reading(self._clock(packet), packet.pos)
+                leaps = last is not None and self._is_another_clock(last, packet, following)
+                seconds, last = round(stamp - self._origin_seconds + self._offset_seconds, 6), reading
                 if leaps or (packet.is_keyframe and seconds < latest_seconds and not packet.is_discard):
                     self._offset_seconds += self.end_seconds - seconds
                     seconds = self.end_seconds
@@ -100,6 +112,24 @@ class Packets:
             Packets.read_in_process += 1
             yield Coded(packet, seconds, until, shown)
         self.exhausted = True
+        self.cut_short |= self._broke_off
+
+    def _is_another_clock(self, last: _Reading, packet: av.Packet, following: av.Packet | None) -> bool:
+        """Whether the time since the last packet means nothing, unlike that of a pause or a lost signal."""
+        leap = self._clock(packet) - last.seconds
+        if self._format not in _BROADCAST_FORMATS or -1 < leap < _LEAP_SECONDS:
+            return False
+        is_stray = following is not None and self._clock(following) < self._clock(packet) - 1
+        if is_stray or not 0 < leap <= _LONGEST_PAUSE_SECONDS:
+            return True
+        if self._format != "mpegts" or not packet.is_keyframe or packet.pos is None:  # a recording starts with one
+            return False
+        return is_spliced(self._path, last.position or 0, packet.pos)
+
+    def _clock(self, packet: av.Packet) -> float:
+        """When it is decoded, which only ever rises. NaN if it does not say."""
+        stamp = packet.pts if packet.dts is None else packet.dts
+        return math.nan if stamp is None else stamp * self._unit_seconds
 
     def missing_seconds(self) -> float:
         """How much the header promises beyond the last packet, once all are read."""
@@ -135,4 +165,4 @@ class Packets:
                 elif packet.pts is not None and packet.time_base:
                     self._other_streams_end_seconds = float(packet.pts * packet.time_base)
         except READ_ERRORS:
-            self.cut_short = True
+            self._broke_off = True

@@ -1,10 +1,14 @@
 """Turns a decoded picture into what a viewer sees: upright SDR RGB with square pixels."""
 
+from fractions import Fraction
+from typing import NamedTuple
+
 import av
+import av.filter
 import numpy as np
 from av.video.reformatter import Colorspace, ColorTrc, Interpolation, VideoReformatter
 
-from vidtext.evidence import Box
+from vidtext.evidence import Box, Frame, Sampling
 from vidtext.video.bars import WHOLE, bars_are_lit
 from vidtext.video.container import check_size
 from vidtext.video.hdr import tone_map
@@ -59,8 +63,10 @@ class Converter:
         is_hd = max(picture.width, picture.height) >= 1280 or min(picture.width, picture.height) > 576
         untagged = picture.colorspace == _UNSPECIFIED_MATRIX and picture.format.name.startswith(("yuv4", "nv"))
         transfer = picture.color_trc
-        if picture.interlaced_frame and height > picture.height // 2 > 0:
-            picture = self._field_blender.reformat(picture, height=picture.height // 2, threads=1)
+        if picture.interlaced_frame:
+            picture = _whole_line_pairs(picture)
+            rows = max(1, picture.height // 2)
+            picture = self._field_blender.reformat(picture, height=rows, interpolation=Interpolation.AREA, threads=1)
         image = self._scaler.reformat(
             picture,
             width,
@@ -71,6 +77,33 @@ class Converter:
             threads=1,
         ).to_ndarray()
         return tone_map(image, hlg=transfer == ColorTrc.ARIB_STD_B67) if transfer in _HDR_TRANSFERS else image
+
+
+class Shot(NamedTuple):
+    """A decoded picture, which can be made into a frame for any sampling of its pass."""
+
+    picture: av.VideoFrame
+    seconds: float
+    pixel_aspect: float
+    wanted_by: list[Sampling]
+    converters: dict[Sampling, Converter]
+
+    def frame(self, sampling: Sampling) -> Frame:
+        return Frame(self.converters[sampling].convert(self.picture, self.pixel_aspect), self.seconds)
+
+
+def _whole_line_pairs(picture: av.VideoFrame) -> av.VideoFrame:
+    """The picture without its interlacing flag, which makes swscale scale each field apart, and without odd lines."""
+    graph = av.filter.Graph()
+    graph.threads = 1
+    source = graph.add_buffer(
+        width=picture.width, height=picture.height, format=picture.format, time_base=Fraction(1, av.time_base)
+    )
+    rows = picture.height // 4 * 4 or picture.height  # a pair of colour lines may span four
+    crop = graph.add("crop", f"h={rows}:y=0:exact=1")
+    graph.link_nodes(source, graph.add("setfield", "prog"), crop, graph.add("buffersink")).configure()
+    graph.vpush(picture)
+    return graph.vpull()
 
 
 def _orientation(picture: av.VideoFrame) -> tuple[bool, int, int]:

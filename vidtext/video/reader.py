@@ -2,8 +2,9 @@
 
 import math
 import os
-from collections.abc import Generator, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
+from functools import partial
 from typing import Self
 
 import av
@@ -15,8 +16,10 @@ from vidtext.runtime import usable_cores
 from vidtext.video.arrays import ArrayReader
 from vidtext.video.container import Unreadable
 from vidtext.video.file import FileReader
+from vidtext.video.pictures import Shot
 
 Source = str | os.PathLike[str] | np.ndarray | Iterable[np.ndarray] | Iterable[Frame]
+Draw = Callable[[Sampling], Frame]
 
 
 class Video:
@@ -63,16 +66,29 @@ class Video:
         """The damage met so far, and how much decoded."""
         return self._reader.warnings
 
+    @property
+    def can_repeat(self) -> bool:
+        """Whether it can be read again, which an iterator of arrays cannot."""
+        return self._reader.can_repeat
+
     def frames(self, samplings: Sequence[Sampling]) -> Iterator[tuple[Sampling, Frame]]:
         """One pass in time order that serves every sampling. Equal samplings are served once."""
-        return self._passes.enter_context(closing(self._frames(list(dict.fromkeys(samplings)))))
+        return ((sampling, draw(sampling)) for wanted_by, draw in self.shots(samplings) for sampling in wanted_by)
 
-    def _frames(self, samplings: list[Sampling]) -> Generator[tuple[Sampling, Frame], None, None]:
+    def shots(self, samplings: Sequence[Sampling]) -> Iterator[tuple[list[Sampling], Draw]]:
+        """The same pass by pictures: the samplings that want each, and a way to get its frame for any of them all."""
+        return self._passes.enter_context(closing(self._shots(list(dict.fromkeys(samplings)))))
+
+    def _draw(self, shot: Shot, sampling: Sampling) -> Frame:
+        with self._named_errors():
+            return shot.frame(sampling)
+
+    def _shots(self, samplings: list[Sampling]) -> Generator[tuple[list[Sampling], Draw], None, None]:
         start, served = self._start_limit_seconds, False
         with self._named_errors():
-            for sampling, frame in self._reader.frames(samplings):
-                self.end_seconds, served = frame.seconds, True
-                yield sampling, frame
+            for shot in self._reader.shots(samplings):
+                self.end_seconds, served = shot.seconds, True
+                yield shot.wanted_by, partial(self._draw, shot)
             if not served:
                 raise Unreadable(f"it has no frame from {start:g} s on: it is {self.duration_seconds:.1f} s long")
             self.end_seconds = max(self.end_seconds, min(self._end_limit_seconds, self.duration_seconds))
