@@ -1,4 +1,5 @@
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -7,6 +8,7 @@ import pytest
 from hypothesis import settings
 
 ROOT = Path(__file__).parent.parent
+FIRST_RELEASE = "8306e89"
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
@@ -17,15 +19,40 @@ def example_clip():
     return ROOT / "examples" / "cockatoo.mp4"
 
 
+def lacking(what):
+    if os.environ.get("CI"):
+        pytest.fail(f"CI needs {what}")
+    pytest.skip(f"needs {what}")
+
+
 @pytest.fixture(scope="session")
 def shared_data():
     """The research data sets, which are not part of the project."""
-    folder = ROOT.parent / "shared" / "data"
-    if not folder.is_dir():
-        if os.environ.get("CI"):
-            pytest.fail(f"CI needs the research data in {folder}")
-        pytest.skip("needs the research data in ../shared/data")
+    if not (folder := ROOT.parent / "shared" / "data").is_dir():
+        lacking("the research data in ../shared/data")
     return folder
+
+
+@pytest.fixture
+def released(tmp_path):
+    """A copy of the files that the first release wrote."""
+    if not (folder := ROOT.parent / "shared" / "released" / FIRST_RELEASE).is_dir():
+        lacking(f"the stored files in ../shared/released/{FIRST_RELEASE}")
+    copy = shutil.copytree(folder, tmp_path / "released", copy_function=shutil.copyfile)
+    for path in (copy, *copy.glob("*/")):
+        path.chmod(0o755)  # the original may be read-only
+    return copy
+
+
+@pytest.fixture(scope="session")
+def released_weights(tmp_path_factory):
+    """The weights that the first release shipped."""
+    archive = tmp_path_factory.mktemp("released") / "weights.zip"
+    command = ["git", "archive", "-0", "-o", archive, FIRST_RELEASE, "weights"]
+    if not shutil.which("git") or subprocess.run(command, cwd=ROOT, capture_output=True).returncode:
+        lacking(f"a git clone with commit {FIRST_RELEASE}")
+    shutil.unpack_archive(archive, archive.parent)
+    return archive.parent / "weights"
 
 
 @pytest.fixture(scope="session")

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import math
 import os
 import resource
 import shutil
@@ -87,7 +88,7 @@ class Job:
 
     def records(self):
         """Strictly: every line parses, and no clip is there twice."""
-        records = [json.loads(line) for line in self.output.read_text().splitlines()]
+        records = [json.loads(line, parse_constant=pytest.fail) for line in self.output.read_text().splitlines()]
         assert len({record["path"] for record in records}) == len(records)
         return {record["path"]: record for record in records}
 
@@ -155,6 +156,38 @@ def test_a_folder_is_keyed_by_relative_path_and_can_be_moved(job):
     assert all((clips_folder(job.output, record) / path).is_file() for path, record in job.records().items())
 
 
+def test_the_walk_takes_camera_files_and_counts_what_it_leaves(job):
+    job.add("dog", "phone.mp4", "Keys [a1].f137.mp4", "no suffix", "phone.temp.mp4", "next.mp4.part", ".hidden/a.mp4")
+    job.add("dog", "#recycle/a.mp4", "#snapshot/a.mp4", "@Recycle/a.mp4", "$Recycle.Bin/a.mp4")
+    for arguments in [
+        "-i phone.mp4 -r 25 -c:v mpeg2video -f vob MOV001.MOD",
+        "-i phone.mp4 -c copy -f h264 channel1.264",
+        "-i phone.mp4 -c:v mjpeg -f mjpeg webcam.mjpeg",
+        "-i phone.mp4 -frames:v 1 photo.jpg",
+        "-f lavfi -i sine=d=1 Keys.f251.webm",
+        "-f lavfi -i sine=d=1 song.webm",
+    ]:
+        ffmpeg(arguments, cwd=job.clips)
+    (job.clips / "go.mod").write_text("module example\n")
+    assert (
+        "6 described. Passed over: 4 bins, snapshots or system folders; 2 files that are not videos; "
+        "2 files with only sound; 2 unfinished downloads; 1 hidden file or folder."
+    ) in job.run()
+    videos = ["Keys [a1].f137.mp4", "MOV001.MOD", "channel1.264", "no suffix", "phone.mp4", "webcam.mjpeg"]
+    assert job.subjects() == dict.fromkeys(videos, "dog")
+    assert gather(job.clips / "MOV001.MOD").keys == ["MOV001.MOD"]
+    job.clips, job.output = job.clips / "song.webm", job.folder / "named.jsonl"
+    assert "only sound" in job.run(status=1)  # asked for by name, it is a failure
+
+
+@pytest.mark.parametrize("form", ["-c:v mpeg4 -f m4v", "-s 176x144 -f h263", "-s 720x576 -pix_fmt yuv420p -f dv"])
+def test_other_data_with_a_start_code_inside_is_no_clip(tmp_path, form):
+    stream = ffmpeg(f"-f lavfi -i testsrc=d=1:r=25 {form} -")
+    (tmp_path / "camera.bin").write_bytes(stream)
+    (tmp_path / "program.bin").write_bytes(b"\x7fELF" + stream)
+    assert gather(tmp_path).keys == ["camera.bin"]
+
+
 def test_a_bad_file_costs_only_itself_and_is_tried_again(job):
     job.add("dog", "a.mp4", "d.mp4", "z.mp4")
     for order in ("hang", "crash", "raise"):
@@ -215,6 +248,103 @@ def test_a_stopped_run_goes_on(job, ending):
     job.run()
     assert job.subjects() == {"a.mp4": "dog", "b.mp4": "dog", "c.mp4": "cat", "d.mp4": "dog"}
     assert job.orders().count("dog") == 3
+
+
+def make_old(job, **note):
+    """As if another release, with other weights of its own, had made the records."""
+    old = [
+        item | {"subject": "old", "annotation": item["annotation"] | {"release": "0.0.1", "weights": "0" * 16} | note}
+        for item in job.records().values()
+    ]
+    job.output.write_text("".join(f"{json.dumps(item)}\n" for item in old))
+
+
+def test_an_upgrade_keeps_the_records_and_redo_loses_none_though_killed(job):
+    job.add("dog", "a.mp4", "b.mp4", "gone.mp4")
+    job.add("cat", "c.mp4")
+    job.run()
+    make_old(job)
+    (job.clips / "gone.mp4").unlink()
+    (job.clips / "a.mp4").touch()  # its line is rewritten, and must stay the old release's
+    job.add("dog", "new.mp4")
+    messages = job.run()
+    assert "3 clips keep the records" in messages and messages.count("--redo") == 1
+    before = dict.fromkeys(["a.mp4", "b.mp4", "c.mp4", "gone.mp4"], "old") | {"new.mp4": "dog"}
+    assert job.subjects() == before
+
+    (job.folder / "calls").unlink()
+    with job.held_at_a_cat("--redo", "--workers", 1) as run:
+        redone = job.folder / ".out.jsonl.redone"
+        wait_until(lambda: redone.exists() and redone.read_text().count("\n") == 2)
+        run.kill()
+    assert job.subjects() == before
+    assert "1 described, 3 done before" in job.run("--redo")
+    assert job.subjects() == before | {"a.mp4": "dog", "b.mp4": "dog", "c.mp4": "cat"}
+    assert "--redo" not in job.run() and not redone.exists()
+
+
+def test_a_redo_that_fails_keeps_the_old_record(job, monkeypatch):
+    job.add("dog", "a.mp4")
+    job.run()
+    make_old(job)
+    monkeypatch.setenv("SCRIPTED_FOLDER", str(job.folder / "absent"))  # the detector now raises
+    assert "1 failed" in job.run("--redo", status=1)
+    assert job.subjects() == {"a.mp4": "old"}
+
+
+def test_a_users_own_weights_are_no_upgrade(job):
+    job.add("dog", "a.mp4")
+    job.run()
+    make_old(job, shipped_weights=False)
+    assert "Give the same --knowledge" in job.run("--redo", status=1)
+
+
+def test_an_endless_end_is_no_end(job):
+    job.add("dog", "a.mp4")
+    job.run("--end", "inf")
+    options = job.records()["a.mp4"]["annotation"]["options"]
+    make_old(job, options=options | {"end_seconds": math.inf})  # as the first release noted it
+    assert list(vidtext.annotate(job.clips, job.output, detectors=[SCRIPTED[1]], end_seconds=math.inf)) == []
+    assert job.records()["a.mp4"]["annotation"]["options"] == options == {"detectors": [SCRIPTED[1]]}
+
+
+def test_a_closed_stderr_stops_nothing(job):
+    job.add("cat", "a.mp4")
+    job.add("dog", "b.mp4")
+    with job.held_at_a_cat("--workers", 1) as run:
+        run.stderr.close()
+        job.release_cats()
+        assert run.wait() == 0
+    job.add("dog", "c.mp4")
+    job.run(preexec_fn=lambda: os.close(2))
+    assert job.subjects() == {"a.mp4": "cat", "b.mp4": "dog", "c.mp4": "dog"}
+
+
+def test_the_output_under_windows_rules(job, monkeypatch):
+    """The clips are on another drive, and an open file cannot be replaced. A search has it open at first."""
+    job.add("dog", "a.mp4")
+    job.run()
+    replace, refusals = os.replace, []
+
+    def replace_unless_open(source, target):
+        if {str(source), str(target)} & {file.path for file in psutil.Process().open_files()}:
+            refusals.append(PermissionError(13, "Access is denied", str(source)))
+            refusals[-1].winerror = 5
+            search.close()
+            raise refusals[-1]
+        replace(source, target)
+
+    def no_way(*_):
+        raise ValueError("path is on mount 'D:', start on mount 'C:'")
+
+    with job.output.open() as search, monkeypatch.context() as patch:
+        patch.setattr(os, "replace", replace_unless_open)
+        patch.setattr(os.path, "relpath", no_way)
+        assert list(vidtext.annotate(job.clips, job.output, detectors=[SCRIPTED[1]])) == []
+        vidtext.write_report(job.output, job.folder / "report.html")
+    assert len(refusals) == 1
+    assert job.records()["a.mp4"]["annotation"]["folder"] == str(job.clips)
+    assert (job.clips / "a.mp4").as_uri() in (job.folder / "report.html").read_text()
 
 
 def test_a_killed_worker_costs_nothing(job):
@@ -310,6 +440,39 @@ def test_exports_follow_the_records_and_spare_the_users_work(job):
     assert table.read_text() == edited
 
 
+def test_captions_spare_deleted_folders_and_outlast_a_long_name(job):
+    job.add("dog", "deleted/a.mp4", f"{'x' * 252}.ts", "z.mp4")
+    job.run()
+    shutil.rmtree(job.clips / "deleted")
+    messages = job.run("--captions", job.clips)
+    assert "its name is too long" in messages and "1 captions in" in messages
+    assert {path.name for path in job.clips.iterdir()} == {f"{'x' * 252}.ts", "z.mp4", "z.txt"}
+
+
+@pytest.mark.parametrize("name", ["renamed.jsonl", "moved/out.jsonl"])
+def test_exports_go_on_after_the_output_is_renamed(job, name):
+    job.add("dog", "a.mp4", "b.mp4", "c.mp4")
+    exports = ("--csv", table := job.folder / "out.csv", "--captions", job.clips)
+    job.run(*exports)
+    job.add("cat", "a.mp4")
+    if name == "renamed.jsonl":
+        job.run()  # the exports are now behind the records
+    for suffix in ("", ".moments"):
+        os.renames(f"{job.output}{suffix}", job.folder / f"{name}{suffix}")
+    job.output = job.folder / name
+    assert "3 captions in" in job.run(*exports)
+    assert "cat" in (job.clips / "a.txt").read_text() and "cat" in table.read_text().splitlines()[1]
+
+
+@pytest.mark.parametrize(
+    ("option", "name"), [("-o", "x.parquet"), ("-o", "x.JSON"), ("-o", "x.jsonl.gz"), ("--csv", "x.xlsx")]
+)
+def test_a_name_that_promises_another_format_is_refused(job, option, name):
+    job.add("dog", "a.mp4")
+    assert f"here, not {Path(name).suffix.lower()}" in job.run(option, job.folder / name, status=1)
+    assert list(job.folder.iterdir()) == [job.clips]
+
+
 def record(path, **fields):
     return {
         "schema": 1,
@@ -333,8 +496,10 @@ def test_no_title_becomes_a_formula_or_a_row(tmp_path_factory, title):
 
 
 def test_captions_stay_inside_their_folder(tmp_path):
+    for name in ("a.mp4", "b.mp4"):
+        (tmp_path / name).touch()
     (tmp_path / "out.jsonl").write_text(
-        "\n".join(json.dumps(record(path)) for path in (f"{tmp_path}/a.mp4", "../b.mp4"))
+        "\n".join(json.dumps(record(path)) for path in (f"{tmp_path}/a.mp4", f"../{tmp_path.name}/b.mp4"))
     )
     assert Exports(tmp_path / "out.jsonl").write_captions(tmp_path / "captions") == 2
     assert len(list((tmp_path / "captions").rglob("*.txt"))) == 2
@@ -359,7 +524,7 @@ def test_a_file_cut_anywhere_gives_its_whole_records(tmp_path_factory, data):
 def test_a_list_of_paths_as_people_write_it(job, listed):
     job.add("dog", "a.mp4", "sub/b.mp4", "unlisted.mp4")
     (job.folder / "list.txt").write_text(listed.format(job.folder), newline="")
-    assert gather(job.folder / "list.txt") == (job.folder, ["clips/a.mp4", "clips/sub/b.mp4"])
+    assert gather(job.folder / "list.txt")[:2] == (job.folder, ["clips/a.mp4", "clips/sub/b.mp4"])
 
 
 def test_a_list_on_standard_input_with_a_csv_output(job, cli):

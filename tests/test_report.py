@@ -198,6 +198,8 @@ def test_only_a_report_is_ever_replaced(cli, tmp_path):
         with pytest.raises(InputError, match="not a vidtext report"):
             write_report(annotations, target)
         assert target.read_bytes() == before
+    with pytest.raises(InputError, match=r"writes HTML here, not \.pdf"):
+        write_report(annotations, tmp_path / "report.pdf")
     write_report(annotations, tmp_path / "report.html")
     first = (tmp_path / "report.html").read_bytes()
     assert cli("report", "out.jsonl", cwd=tmp_path).returncode == 0

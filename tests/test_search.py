@@ -1,4 +1,7 @@
 import json
+import shutil
+import sqlite3
+from contextlib import closing
 from dataclasses import replace
 
 import numpy as np
@@ -7,7 +10,7 @@ from annotation_files import said, write_annotations
 from hypothesis import given
 from hypothesis import strategies as st
 
-from vidtext import Description, Embedding, InputError, Sampling
+from vidtext import Description, Embedding, InputError, Sampling, annotate
 from vidtext.encoder import Encoder
 from vidtext.feelings import likeliest
 from vidtext.search.lines import texts_of
@@ -109,7 +112,9 @@ def test_filters_can_stand_for_the_query_but_something_must(searcher):
 def test_the_command_says_when_nothing_matches_well(cli, searcher):
     weak = cli("search", "a train crossing a bridge", searcher.annotations, "--subject", "dog")
     assert weak.returncode == 0 and "nothing matches well" in weak.stderr
-    assert weak.stdout.endswith("dog\\udce9\\x1b[2J.mp4  0:00-0:10  A dog is chasing a ball.  (weak match)\n")
+    assert weak.stdout.endswith(
+        "dog\\udce9\\x1b[2J.mp4  0:00-0:10  A dog is chasing a ball.  (weak match)  (file is missing)\n"
+    )
     none = cli("search", BIRD, searcher.annotations, "--verb", "ski")
     assert none.stdout == "" and "nothing matches --verb ski" in none.stderr
 
@@ -141,6 +146,49 @@ def test_unusable_embeddings_say_how_to_rebuild_them(clips, tmp_path, caplog):
     assert "1 of 2 clips are left out" in caplog.text and "vidtext annotate" in caplog.text
 
 
+def test_any_limit_will_do(searcher):
+    assert searcher.search(BIRD, limit=10**30) == searcher.search(BIRD, limit=999)
+
+
+@pytest.mark.parametrize(
+    ("column", "spoil"),
+    [
+        ("vectors", lambda blob: blob[:100] + b"\xff" * 8 + blob[108:]),  # not a number
+        ("vectors", lambda blob: b"\x00\x7b" + blob[2:]),  # a huge one
+        ("vectors", lambda blob: blob[:-1024] + bytes(1024)),
+        ("vectors", lambda blob: blob[:-3]),
+        ("times", lambda blob: b"\xff" * len(blob)),
+        ("times", lambda blob: b""),
+    ],
+)
+def test_a_damaged_vector_costs_only_its_clip(clips, searcher, tmp_path, caplog, column, spoil):
+    output = write_annotations(tmp_path / "out.jsonl", clips)
+    with closing(sqlite3.connect(store_path(output))) as database, database:
+        database.create_function("spoil", 1, spoil)
+        database.execute(f"UPDATE clips SET {column} = spoil({column}) WHERE key = ?", [b"short.mp4"])
+    others = [(hit.path, hit.score) for hit in searcher.search(BIRD, limit=99) if hit.path != "short.mp4"]
+    assert sorted((hit.path, hit.score) for hit in Searcher(output).search(BIRD, limit=99)) == sorted(others)
+    assert "such as short.mp4, are damaged. To rebuild them, run `vidtext annotate" in caplog.text
+
+
+def test_annotate_mends_a_damaged_vector_and_a_renamed_clip_is_one_hit(example_clip, tmp_path):
+    (folder := tmp_path / "clips").mkdir()
+    shutil.copy(example_clip, folder / "a.mp4")
+    searcher = Searcher(output := tmp_path / "out.jsonl")
+    list(annotate(folder, output, end_seconds=1))
+    with closing(sqlite3.connect(store_path(output))) as database, database:
+        database.execute("UPDATE clips SET vectors = zeroblob(length(vectors))")
+    with pytest.raises(InputError, match="damaged"):
+        searcher.search(BIRD)
+    assert [clip.path for clip in annotate(folder, output, end_seconds=1)] == ["a.mp4"]
+
+    (folder / "a.mp4").rename(folder / "b.mp4")
+    list(annotate(folder, output, end_seconds=1))
+    assert [(hit.path, hit.missing) for hit in searcher.search(BIRD)] == [("b.mp4", False)]
+    (folder / "b.mp4").unlink()
+    assert [hit.missing for hit in searcher.search(BIRD)] == [True]
+
+
 @given(st.text(st.characters() | st.sampled_from('"\\')), st.booleans())
 def test_a_field_is_read_from_a_line_whatever_it_holds(text, ensure_ascii):
     record = {"title": f'{text}"path": "decoy"', "path": text}
@@ -152,16 +200,16 @@ def test_annotate_then_search_with_the_video_gone_and_rebuild(cli, example_clip,
     (tmp_path / "clips").mkdir()
     clip, output = tmp_path / "clips" / "bird.mp4", tmp_path / "out.jsonl"
     clip.write_bytes(example_clip.read_bytes())
-    annotate = ("annotate", clip.parent, "-o", output)
-    assert cli(*annotate).returncode == 0
+    command = ("annotate", clip.parent, "-o", output)
+    assert cli(*command).returncode == 0
     store_path(output).unlink()
     missing = cli("search", BIRD, output)
-    assert missing.returncode == 1 and f"`vidtext {' '.join(map(str, annotate))}`" in missing.stderr
-    assert cli(*annotate).returncode == 0
+    assert missing.returncode == 1 and f"`vidtext {' '.join(map(str, command))}`" in missing.stderr
+    assert cli(*command).returncode == 0
     clip.unlink()
     found = cli("search", BIRD, output, "--json")
     hit = json.loads(found.stdout)
-    assert (hit["path"], hit["good_match"], found.stderr) == ("bird.mp4", True, "")
+    assert (hit["path"], hit["good_match"], hit["missing"], found.stderr) == ("bird.mp4", True, True, "")
     states = json.loads(output.read_text())["mental_states"]["subject"]
     assert Searcher(output).search(BIRD, feeling=likeliest(states)[-1])
     assert cli("report", output, "-o", tmp_path / "report.html").returncode == 0

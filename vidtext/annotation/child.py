@@ -13,9 +13,10 @@ from vidtext.annotation.recipe import Recipe
 from vidtext.annotation.task import annotate_clip
 from vidtext.describer import Describer
 from vidtext.errors import ModelError, VidtextError
+from vidtext.streams import guard_streams
 from vidtext.video.packets import Packets
 
-READY, READY_WITH_TORCH, ALIVE, GONE = "ready", "ready with torch", "alive", "gone"
+READY, ALIVE, GONE = "ready", "alive", "gone"
 BEAT_SECONDS = 0.5
 
 
@@ -53,7 +54,7 @@ def serve() -> None:
         orders = _load(inbox.get())
         describer = Describer(**orders.recipe.setup)
         gc.freeze()  # the knowledge stays, so the collector need not walk it again and again
-        reply(READY_WITH_TORCH if "torch" in sys.modules else READY)
+        reply(READY)
         threading.Thread(target=beat, args=(orders.timeout_seconds,), daemon=True).start()
         while True:
             reply(annotate_clip(describer, orders.recipe.request, orders.folder, inbox.get()))
@@ -71,12 +72,13 @@ def _load(pickled: bytes) -> Orders:
     if not orders.folder.is_dir():
         raise VidtextError(f"a worker cannot see {orders.folder}: mount it at that path on every machine")
     if orders.recipe.fingerprint() != orders.fingerprint:
-        raise ModelError("a worker has other weights, labels or detector files than this run began with")
+        raise ModelError("a worker has another release, or other weights, labels or detector files, than this run")
     return orders
 
 
 def _take_standard_streams() -> tuple[BinaryIO, BinaryIO]:
     """Move the two pipes aside, where no `print` or `input` in a detector can reach them."""
+    guard_streams()  # a closed stderr must not make a detector's `print` fail its clip
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)

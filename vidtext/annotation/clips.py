@@ -1,17 +1,17 @@
 """Which clips to annotate, what each is called in the output, and what yt-dlp knew of it."""
 
-import codecs
 import json
 import logging
 import os
 import re
 import sys
+from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
 from vidtext.errors import InputError
-from vidtext.video import VIDEO_SUFFIXES, find_clips
+from vidtext.video.folders import UNMERGED_FORMAT, VIDEO_SUFFIXES, Kind, counted, is_video, walk
 
 log = logging.getLogger(__name__)
 
@@ -25,6 +25,8 @@ class Clips(NamedTuple):
 
     folder: Path
     keys: list[str]
+    named: set[str]  # the keys that were given one by one, not found in a folder
+    passed_over: Counter[Kind]
 
 
 def gather(source: ClipSource) -> Clips:
@@ -37,19 +39,24 @@ def gather(source: ClipSource) -> Clips:
         folder, paths = given, ["."]
     elif not given.is_file():
         raise InputError(f"{name}: {'not a folder or a regular file' if given.exists() else 'no such folder or file'}")
-    elif given.suffix.lower() in VIDEO_SUFFIXES:
+    elif is_video(given):
         folder, paths = given.parent, [given.name]
     else:
         folder, paths = _read_list(given)
     folder = folder.resolve()
-    keys = {_key(clip, folder) for path in paths for clip in _expanded(folder / path)}
-    if not keys:
-        raise InputError(f"{name}: no videos found")
-    return Clips(folder, sorted(keys))
-
-
-def _expanded(path: Path) -> list[Path]:
-    return find_clips(path) if os.path.isdir(path) else [path]  # noqa: PTH112 (Path.is_dir can raise)
+    found: set[str] = set()
+    named: set[str] = set()
+    passed_over: Counter[Kind] = Counter()
+    for path in dict.fromkeys(folder / path for path in paths):
+        if os.path.isdir(path):  # noqa: PTH112 (Path.is_dir can raise)
+            clips, others = walk(path)
+            found.update(_key(clip, folder) for clip in clips)
+            passed_over += others
+        else:
+            named.add(_key(path, folder))
+    if not (found or named):
+        raise InputError(f"{name}: no videos found" + (f". Passed over: {counted(passed_over)}" if passed_over else ""))
+    return Clips(folder, sorted(found | named), named, passed_over)
 
 
 def _key(clip: Path, folder: Path) -> str:
@@ -80,7 +87,8 @@ def _read_list(file: Path) -> tuple[Path, list[str]]:
 def _listed(content: bytes, name: str) -> list[str]:
     if b"\0" in content:
         raise InputError(f"{name}: not a folder, a video, or a list of paths in UTF-8")
-    lines = (line.strip() for line in re.split(r"[\r\n]", os.fsdecode(content.removeprefix(codecs.BOM_UTF8))))
+    text = content.decode("utf-8-sig", errors="surrogateescape")  # on Linux, a name need not be valid text
+    lines = (line.strip() for line in re.split(r"[\r\n]", text))
     unquoted = (re.sub(r'^"(.*)"$', r"\1", line) for line in lines)  # as Windows' "Copy as path" gives them
     return [line for line in unquoted if line and not line.startswith("# ")]
 
@@ -93,7 +101,7 @@ class Origin(NamedTuple):
 
 def read_origin(clip: Path) -> Origin:
     """From yt-dlp's NAME.info.json. A download that was not merged is called NAME.f137.mp4."""
-    for stem in (clip.stem, re.sub(r"\.f[\w-]+$", "", clip.stem), clip.name):
+    for stem in (clip.stem, UNMERGED_FORMAT.sub("", clip.stem), clip.name):
         if os.path.isfile(file := clip.with_name(f"{stem}.info.json")):  # noqa: PTH113 (the name may be too long)
             try:
                 info = json.loads(file.read_bytes())

@@ -2,9 +2,11 @@
 
 import hashlib
 import inspect
+import math
 import os
 from collections.abc import Iterator, KeysView
 from dataclasses import dataclass
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any, Self
 
@@ -15,6 +17,7 @@ from vidtext.registry import name_of
 
 _SPEED_ONLY = ("device", "threads")
 _FLAGS = {"detectors": "--detector", "start_seconds": "--start", "end_seconds": "--end"}
+_FIRST_SHIPPED_WEIGHTS = "3c422e1a1df2a77d"  # the first release's records do not say whose their weights are
 
 
 @dataclass(frozen=True)
@@ -29,7 +32,7 @@ class Recipe:
         known = {name: value.default for name, value in (*setup.items(), *request.items())}
         if unknown := options.keys() - (known.keys() - {"self", "source"}):
             raise TypeError(f"annotate() got an unexpected keyword argument {min(unknown)!r}")
-        listed = {name: _settled(value) for name, value in options.items()}
+        listed = {name: _settled(value) for name, value in without_endless(options).items()}
         chosen = {name: value for name, value in listed.items() if value not in (known[name], [], ())}
         return cls(*({name: chosen[name] for name in names if name in chosen} for names in (setup, request)))
 
@@ -37,11 +40,19 @@ class Recipe:
         """Files count by their contents, so they can be moved but not changed."""
         options = (self.setup | self.request).items()
         noted = {name: _identity(value) for name, value in options if name not in (*_SPEED_ONLY, "knowledge")}
-        return {"options": noted, "weights": _digest(Path(self.setup.get("knowledge") or DEFAULT_FOLDER))}
+        shipped = _digest(DEFAULT_FOLDER)
+        weights = _digest(Path(own)) if (own := self.setup.get("knowledge")) else shipped
+        return {
+            "options": noted,
+            "weights": weights,
+            "shipped_weights": weights == shipped,
+            "release": version("vidtext"),
+        }
 
 
 def check_same(made_with: dict[str, Any], fingerprint: dict[str, Any], output: Path) -> None:
-    before, now = made_with.get("options", {}), fingerprint["options"]
+    """Refuse what the user changed. What an upgrade changed is no reason to stop."""
+    before, now = without_endless(made_with.get("options", {})), fingerprint["options"]
     differences = [
         f"{_FLAGS.get(name, f'--{name}')} was {_shown(before.get(name))} and is now {_shown(now.get(name))}"
         for name in sorted(before.keys() | now.keys())
@@ -51,11 +62,20 @@ def check_same(made_with: dict[str, Any], fingerprint: dict[str, Any], output: P
         raise InputError(
             f"{output} was made with other options: {'; '.join(differences)}. Repeat those, or choose a new output"
         )
-    if made_with.get("weights") != fingerprint["weights"]:
-        raise InputError(
-            f"{output} was made with other weights (another --knowledge, or another release's). "
-            "Use those weights, or choose a new output"
-        )
+    were_shipped = made_with.get("shipped_weights") or made_with.get("weights") == _FIRST_SHIPPED_WEIGHTS
+    if made_with.get("weights") != fingerprint["weights"] and not (were_shipped and fingerprint["shipped_weights"]):
+        cure = "Leave out --knowledge" if were_shipped else "Give the same --knowledge as before"
+        raise InputError(f"{output} was made with other weights. {cure}, or choose a new output")
+
+
+def is_current(made_with: dict[str, Any], fingerprint: dict[str, Any]) -> bool:
+    """False if another release made the record, so that this one might say something else."""
+    return all(made_with.get(name) == fingerprint[name] for name in ("release", "weights"))
+
+
+def without_endless(options: dict[str, Any]) -> dict[str, Any]:
+    """An end at infinity is the same as none, and JSON cannot hold it."""
+    return {name: value for name, value in options.items() if name != "end_seconds" or value != math.inf}
 
 
 def file_sha256(path: Path) -> str:

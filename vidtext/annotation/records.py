@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Iterator
+from io import BufferedReader
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -32,22 +33,36 @@ def clips_folder(path: str | os.PathLike[str], record: Record) -> Path:
     return Path(os.path.normpath(Path(path).resolve().parent / record["annotation"]["folder"]))
 
 
+def relative_if_possible(path: Path, start: Path) -> Path:
+    try:
+        return Path(os.path.relpath(path, start))
+    except ValueError:  # on Windows, no relative path leads to another drive
+        return path
+
+
 def record_lines(path: str | os.PathLike[str]) -> Iterator[Line]:
-    """The finished lines, unparsed. Only the first is checked, which tells whose file this is."""
-    path = Path(path)
+    with open_annotations(Path(path)) as file:
+        yield from lines_in(file, Path(path))
+
+
+def open_annotations(path: Path) -> BufferedReader:
     if not path.is_file():
         raise InputError(f"{path}: {'not a regular file' if path.exists() else 'no such file'}")
+    return path.open("rb")
+
+
+def lines_in(file: BufferedReader, path: Path) -> Iterator[Line]:
+    """The finished lines, unparsed. Only the first is checked, which tells whose file this is."""
     previous, ours, offset_bytes = None, False, 0
-    with path.open("rb") as file:
-        if unpadded(file.peek())[:1] not in (b"{", b""):  # a video's first line can be gigabytes long
-            raise _foreign(path, 1)
-        for number, raw in enumerate(file, 1):
-            if text := unpadded(raw):
-                if previous:
-                    ours = ours or bool(parse_record(path, previous))
-                    yield previous
-                previous = Line(number, offset_bytes, text)
-            offset_bytes += len(raw)
+    if unpadded(file.peek())[:1] not in (b"{", b""):  # a video's first line can be gigabytes long
+        raise _foreign(path, 1)
+    for number, raw in enumerate(file, 1):
+        if text := unpadded(raw):
+            if previous:
+                ours = ours or bool(parse_record(path, previous))
+                yield previous
+            previous = Line(number, offset_bytes, text)
+        offset_bytes += len(raw)
     if previous and not _is_torn(previous.text, ours):
         parse_record(path, previous)
         yield previous

@@ -1,5 +1,6 @@
 """Annotates many clips: finds them, leaves out the finished ones, and keeps each result as it comes."""
 
+import logging
 import os
 from collections.abc import Generator
 from contextlib import ExitStack, closing
@@ -16,7 +17,10 @@ from vidtext.annotation.recipe import Recipe
 from vidtext.annotation.task import Annotation, Outcome
 from vidtext.errors import InputError
 from vidtext.runtime import usable_cores
+from vidtext.video.folders import SOUND_ONLY
 from vidtext.video.reader import check_range
+
+log = logging.getLogger(__name__)
 
 TIMEOUT_SECONDS = 120.0
 
@@ -28,7 +32,7 @@ def annotate(
 
     `clips` is a folder, a text file of paths, or the paths themselves. With an `output`, each annotation is
     on the disk before it is yielded, and clips that the file already has are passed over. `options` are
-    `workers`, `ray` and `timeout_seconds`, and the keyword arguments of Describer and of its `describe`.
+    `workers`, `ray`, `timeout_seconds` and `redo`, and the keyword arguments of Describer and of its `describe`.
     """
     with Run(clips, output, **options) as run:
         yield from run
@@ -45,6 +49,7 @@ class Run:
         workers: int | None = None,
         ray: str | None = None,
         timeout_seconds: float = TIMEOUT_SECONDS,
+        redo: bool = False,
         **options: Any,
     ) -> None:
         if workers is not None and workers < 1:
@@ -52,9 +57,10 @@ class Run:
         if not timeout_seconds > 0:
             raise InputError(f"the timeout is {timeout_seconds:g} s; it must be more than 0")
         check_range(options.get("start_seconds"), options.get("end_seconds"))
-        self._workers, self._ray = workers, ray
+        self._workers, self._ray, self._redo = workers, ray, redo
         self.clips = gather(clips)
         self.waiting = self.clips.keys
+        self.total = len(self.clips.keys)  # falls when a file turns out to hold only sound
         recipe = Recipe.from_options(options)
         self._orders = Orders(recipe, recipe.fingerprint(), self.clips.folder, timeout_seconds, Path.cwd())
         self._journal = None if output is None else Journal(Path(output), self.clips, self._orders.fingerprint)
@@ -63,7 +69,15 @@ class Run:
     def __enter__(self) -> Self:
         if journal := self._journal:
             self._resources.enter_context(journal)
-            self.waiting = [key for key in self.clips.keys if key not in journal]
+            old = journal.from_other_releases()
+            if old and not self._redo:
+                log.warning(
+                    "%d clips keep the records that another release of vidtext made. "
+                    "To describe them again, add --redo (redo=True in Python)",
+                    len(old),
+                )
+            again = set(old if self._redo else ())
+            self.waiting = [key for key in self.clips.keys if key not in journal or key in again]
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -71,11 +85,15 @@ class Run:
 
     def __iter__(self) -> Generator[Annotation, None, None]:
         for outcome in self._resources.enter_context(closing(self._outcomes())) if self.waiting else ():
+            if outcome.sound_only and outcome.annotation.path not in self.clips.named:
+                self.clips.passed_over[SOUND_ONLY] += 1
+                self.total -= 1
+                continue
             if self._journal:
                 self._journal.add(outcome)
             yield outcome.annotation
         if self._journal:
-            self._journal.sort()
+            self._journal.finish()
 
     def _outcomes(self) -> Generator[Outcome, None, None]:
         if self._ray:

@@ -1,6 +1,7 @@
 """The work done for one clip, on whichever machine."""
 
 import hashlib
+import json
 import os
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -12,6 +13,7 @@ from vidtext.describer import Describer
 from vidtext.description import Description
 from vidtext.errors import ModelError, VidtextError
 from vidtext.search.store import pack
+from vidtext.video.folders import is_sound_only
 
 _BLOCK_BYTES, _BLOCKS = 1 << 20, 64
 
@@ -39,6 +41,7 @@ class Outcome(NamedTuple):
     annotation: Annotation
     stamp: Stamp = Stamp()
     moments: bytes | None = None  # packed embeddings and thumbnails
+    sound_only: bool = False
 
 
 def annotate_clip(describer: Describer, request: dict[str, Any], folder: Path, key: str) -> Outcome:
@@ -51,11 +54,13 @@ def annotate_clip(describer: Describer, request: dict[str, Any], folder: Path, k
         stamp = Stamp(before.st_size, before.st_mtime_ns, clip_digest(clip)) if before else Stamp()
         if stamp.modified_ns != clip.stat().st_mtime_ns:
             stamp = stamp._replace(digest=None)
+        json.dumps(description.to_dict(), allow_nan=False)  # raises on what would not be JSON
         moments = pack(description)
     except ModelError:
         raise
     except VidtextError as error:
-        return failure(folder, key, str(error).removeprefix(f"{os.fspath(clip)}: "))
+        outcome = failure(folder, key, str(error).removeprefix(f"{os.fspath(clip)}: "))
+        return outcome._replace(sound_only=is_sound_only(error))
     except Exception as error:
         return failure(folder, key, f"{type(error).__name__}: {error}")
     return Outcome(_annotation(description, folder, key), stamp, moments)

@@ -63,17 +63,15 @@ class Worker:
     def _started(self) -> "_Process":
         if self._process:
             return self._process
-        for last_try in (False, True):
-            with self._lock:
-                if self._closed:
-                    raise VidtextError("the run was stopped")
-                self._process = process = _Process(self._orders.recipe.setup["threads"])
-            process.send(self._pickled_orders)
-            reply = process.receive(float("inf"))  # a first use may have models to fetch
-            # Exporting a model leaves gigabytes of torch behind, which a second start is rid of.
-            if reply == READY or (last_try and reply != GONE):
-                return process
-            ending, self._process = process.kill(), None
+        with self._lock:
+            if self._closed:
+                raise VidtextError("the run was stopped")
+            self._process = process = _Process(self._orders.recipe.setup["threads"])
+        process.send(self._pickled_orders)
+        # A first use may have models to fetch, or wait for another worker that does.
+        if process.receive(float("inf")) == READY:
+            return process
+        ending, self._process = process.kill(), None
         raise VidtextError(f"a worker died while loading the models ({ending}); if memory is short, lower --workers")
 
 
@@ -120,7 +118,9 @@ class _Process:
             status = self._popen.wait(timeout=5)
         except subprocess.TimeoutExpired:  # a dead network disk can hold even a killed process
             return "no answer"
-        return signal.strsignal(-status) or f"signal {-status}" if status < 0 else f"exit status {status}"
+        if status < 0:
+            return signal.strsignal(-status) or f"signal {-status}"
+        return f"exit status {status}" if status < 256 else f"exception 0x{status:X}"  # Windows has no signals
 
     def _listen(self) -> None:
         assert self._popen.stdout

@@ -32,6 +32,7 @@ _LOG_INTERVAL_SECONDS = 30  # between progress lines, when they go to a file
     metavar="FOLDER",
     help="Also write a .txt for each clip. Give DIR to put them beside the clips.",
 )
+@click.option("--redo", is_flag=True, help="Describe again the clips whose records are from another release.")
 @click.option("--workers", type=click.IntRange(min=1), metavar="N", help="Clips at once.  [default: one a core]")
 @click.option("--ray", metavar="ADDRESS", help="Run on the Ray cluster at HOST:PORT, or auto.")
 @click.option(
@@ -57,6 +58,7 @@ def command(
     """
     from vidtext.annotation.exports import Exports
     from vidtext.annotation.run import Run
+    from vidtext.video.folders import counted
 
     if str(output) in ("-", "/dev/stdout"):
         raise click.BadParameter("resuming needs a file; `describe --json` prints records", param_hint="-o")
@@ -67,12 +69,12 @@ def command(
     run, exports = Run(clips, output, **given, **setup, **request), Exports(output)
     if csv_file:
         exports.check_csv(csv_file)
-    if captions and captions.exists() and not captions.is_dir():
-        raise click.BadParameter(f"{captions} is not a folder", param_hint="--captions")
+    if captions:
+        exports.check_captions(captions)
     counts: Counter[str] = Counter()
     try:
         with run:
-            counts["done before"] = len(run.clips.keys) - len(run.waiting)
+            counts["done before"] = run.total - len(run.waiting)
             _work(run, counts)
             written = [str(output)]
             if csv_file:
@@ -81,31 +83,34 @@ def command(
             if captions:
                 written.append(f"{exports.write_captions(captions)} captions in {captions}")
     except KeyboardInterrupt:
-        warn(f"stopped after {counts.total()} of {len(run.clips.keys)} clips; the same command will go on")
+        warn(f"stopped after {counts.total()} of {run.total} clips; the same command will go on")
         sys.exit(130)
-    warn(f"{_summary(counts, time.monotonic() - started)}. See {', '.join(written)}")
+    others = f". Passed over: {counted(run.clips.passed_over)}" if run.clips.passed_over else ""
+    warn(f"{_summary(counts, time.monotonic() - started)}{others}. See {', '.join(written)}")
     sys.exit(1 if counts["failed"] else 0)
 
 
 def _work(run: "Run", counts: Counter[str]) -> None:
     from tqdm import tqdm
 
-    total, before, on_terminal = len(run.clips.keys), counts.total(), sys.stderr.isatty()
+    on_terminal = sys.stderr.isatty()
     started = next_log = time.monotonic()
-    style: dict[str, Any] = {"total": total, "initial": before, "unit": "clip"}
+    style: dict[str, Any] = {"initial": counts.total(), "unit": "clip"}
     columns, rows = shutil.get_terminal_size()  # tqdm draws nothing on a terminal that reports no size
     hidden = not (on_terminal and run.waiting)
-    with tqdm(**style, ncols=columns - 1, nrows=rows, smoothing=0, disable=hidden) as bar:
+    with tqdm(**style, total=run.total, ncols=columns - 1, nrows=rows, smoothing=0, disable=hidden) as bar:
         for annotation in run:
             notes = [f"warning: {annotation.path}: {warning}" for warning in annotation.warnings]
             for note in notes + ([f"error: {annotation.error}"] if annotation.error else []):
-                with tqdm.external_write_mode(file=sys.stderr):
-                    warn(note)
+                bar.clear()
+                warn(note)
+                bar.refresh()
             counts["failed" if annotation.error else "described" if annotation.sentence else _BLANK] += 1
+            bar.total = run.total
             bar.update()
             if not on_terminal and (now := time.monotonic()) >= next_log:
                 next_log = now + _LOG_INTERVAL_SECONDS
-                warn(tqdm.format_meter(counts.total(), elapsed=now - started, ascii=True, **style))
+                warn(tqdm.format_meter(counts.total(), run.total, elapsed=now - started, ascii=True, **style))
 
 
 def _summary(counts: Counter[str], seconds: float) -> str:

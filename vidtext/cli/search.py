@@ -42,5 +42,6 @@ def command(query: str, annotations: Path, limit: int, as_json: bool, **filters:
                 span,
                 hit.sentence if hit.described else hit.sentence and f"(main event: {hit.sentence})",
                 "" if hit.good_match else "(weak match)",
+                "(file is missing)" if hit.missing else "",
             ]
             click.echo(printable("  ".join(filter(None, columns))))

@@ -11,7 +11,8 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from vidtext.annotation.records import Record, clips_folder
+from vidtext.annotation.formats import check_name
+from vidtext.annotation.records import Record, clips_folder, relative_if_possible
 from vidtext.errors import InputError
 from vidtext.files import atomically
 from vidtext.report.index import PageIndex
@@ -33,6 +34,7 @@ def write_report(annotations: str | os.PathLike[str], output: str | os.PathLike[
     annotations, target = Path(annotations), Path(os.path.realpath(output))
     if os.path.lexists(target) and not _is_replaceable(target):
         raise InputError(f"{output} exists and is not a vidtext report: choose another name")
+    check_name(Path(output), "HTML")
     assets = files("vidtext.report")
     script = "".join((assets / name).read_text(encoding="utf-8") for name in SCRIPTS)
     with ExitStack() as stack:
@@ -109,6 +111,5 @@ class _Contents:
 
     def _url(self, file: Path) -> str:
         """Relative, so that the page and the clips can move together."""
-        if file.anchor != self._page_folder.anchor:  # another drive
-            return file.as_uri()
-        return quote(os.fsencode(Path(os.path.relpath(file, self._page_folder)).as_posix()))
+        link = relative_if_possible(file, self._page_folder)
+        return link.as_uri() if link.is_absolute() else quote(os.fsencode(link.as_posix()))

@@ -3,6 +3,7 @@
 import logging
 import os
 import shlex
+import subprocess
 from pathlib import Path
 
 from vidtext.annotation.records import Record, clips_folder
@@ -34,14 +35,29 @@ def check_coverage(index: LineIndex, encoder: str) -> None:
         log.warning("%d of %d clips are left out: %s", count, len(index.places), cause)
 
 
+def report_damage(index: LineIndex, damaged: list[str], *, is_all: bool) -> None:
+    if listed := [path for path in damaged if path in index.places]:
+        message = (
+            f"the embeddings of {len(listed)} of {len(index.places)} clips, such as {listed[0]}, are damaged. "
+            f"To rebuild them, run {rebuild_command(index.annotations, index.record(listed[0]))}"
+        )
+        if is_all:
+            raise InputError(f"cannot search {index.annotations}: {message}")
+        log.warning("some clips are left out: %s", message)
+
+
 def rebuild_command(annotations: Path, record: Record, *, new_output: bool = False) -> str:
     if "annotation" not in record:
         return "`vidtext annotate DIR -o new.jsonl`"
     folder = os.path.normpath(clips_folder(annotations, record))
-    command = f"`vidtext annotate {shlex.quote(folder)} -o "
+    command = f"`vidtext annotate {_quoted(folder)} -o "
     if new_output:
         return f"{command}new.jsonl`"
-    return f"{command}{shlex.quote(str(annotations))}` with the same options as before"
+    return f"{command}{_quoted(str(annotations))}` with the same options as before"
+
+
+def _quoted(argument: str) -> str:
+    return subprocess.list2cmdline([argument]) if os.name == "nt" else shlex.quote(argument)
 
 
 def _cause(annotations: Path, record: Record, stored: dict[str, str | None], encoder: str) -> str:

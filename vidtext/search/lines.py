@@ -3,15 +3,16 @@
 import json
 import re
 from collections.abc import Iterator
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Self
 
-from vidtext.annotation.records import Line, Record, parse_record, record_lines, unpadded
+from vidtext.annotation.records import Line, Record, lines_in, open_annotations, parse_record, unpadded
 
 # Inside a JSON string every quote is escaped, so no user's text can pass for a field.
 _FIELDS = {
     name: re.compile(rb'"%s":\s*("[^"\\]*(?:\\.[^"\\]*)*")' % name.encode())
-    for name in ("path", "subject", "verb", "object", "state")
+    for name in ("path", "subject", "verb", "object", "state", "digest")
 }
 
 
@@ -23,12 +24,14 @@ def texts_of(field: str, line: bytes) -> Iterator[str]:
 
 
 class LineIndex:
-    """Where each clip's record is. It holds the file open, so a running `annotate` may replace it."""
+    """Where each clip's record is. It holds the file open, so that a running `annotate` cannot shift the lines."""
 
     def __init__(self, annotations: Path) -> None:
         self.annotations = annotations
-        self.places = {self._path_in(line): line[:2] for line in record_lines(annotations)}
-        self._file = annotations.open("rb")
+        with ExitStack() as stack:
+            self._file = stack.enter_context(open_annotations(annotations))
+            self.places = {self._path_in(line): line[:2] for line in lines_in(self._file, annotations)}
+            stack.pop_all()
 
     def __enter__(self) -> Self:
         return self

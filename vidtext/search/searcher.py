@@ -2,6 +2,7 @@
 
 import math
 import os
+import sys
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
@@ -16,9 +17,10 @@ from vidtext.annotation.records import Record, clips_folder, parse_record
 from vidtext.description import SCHEMA
 from vidtext.encoder import Encoder
 from vidtext.errors import InputError
-from vidtext.search.coverage import check_coverage
+from vidtext.search.coverage import check_coverage, report_damage
 from vidtext.search.filters import Filters
 from vidtext.search.lines import LineIndex
+from vidtext.search.renames import Renames
 from vidtext.search.statements import intact
 from vidtext.search.store import MomentStore, store_path
 
@@ -43,6 +45,7 @@ class Hit:
 
     path: str  # as in the annotations
     file: str  # the same as an absolute path
+    missing: bool = False  # the file is no longer there
     score: float
     good_match: bool
     seconds: float
@@ -91,47 +94,58 @@ class Searcher:
         filters = Filters(subject=subject, verb=verb, object=object, feeling=feeling)
         with LineIndex(self.annotations) as index:
             check_coverage(index, self._encoder.name)
-            return list(islice(_hits(self._ranked(text), index, filters), limit))
+            paths, moments = self._ranked(text, index)
+            return list(islice(_hits(moments, index, filters, Renames(index, paths)), min(limit, sys.maxsize)))
 
-    def _ranked(self, text: str) -> Iterator[_Moment]:
+    def _ranked(self, text: str, index: LineIndex) -> tuple[list[str], Iterator[_Moment]]:
+        """The clips that can be searched, and their moments, best first."""
         query, vague = self._encoder.embed_texts([text, VAGUE_TEXT])
         paths: list[str] = []
+        damaged: list[str] = []
         columns = []
         with MomentStore(self.annotations) as store:
             for batch in store.moments(self._encoder.name):
-                paths += batch.keys
-                columns.append((batch.counts, batch.seconds, batch.vectors.astype(np.float32) @ query))
+                damaged += batch.damaged
+                if batch.vectors.shape[1] != len(query):
+                    damaged += batch.keys
+                elif batch.keys:
+                    paths += batch.keys
+                    columns.append((batch.counts, batch.seconds, batch.vectors @ query))
+        report_damage(index, damaged, is_all=not paths)
         counts, seconds, cosines = map(np.concatenate, zip(*columns, strict=True))
         owners = np.repeat(np.arange(len(paths)), counts)
         logits = self._encoder.logits(cosines - DETAIL_DISCOUNT * (1 - query @ vague))
         order = np.argsort(-logits, kind="stable")
-        for owner, time, logit in zip(*(column[order].tolist() for column in (owners, seconds, logits)), strict=True):
-            yield _Moment(paths[owner], round(time, 3), logit)  # rounded as the events' times are
+        ranked = zip(*(column[order].tolist() for column in (owners, seconds, logits)), strict=True)
+        # Times are rounded as the events' are.
+        return paths, (_Moment(paths[owner], round(time, 3), logit) for owner, time, logit in ranked)
 
 
-def _hits(moments: Iterator[_Moment], index: LineIndex, filters: Filters) -> Iterator[Hit]:
+def _hits(moments: Iterator[_Moment], index: LineIndex, filters: Filters, renames: Renames) -> Iterator[Hit]:
     """The best moment of each clip, event or stretch that passes the filters."""
     records: dict[str, Record | None] = {}
     found: dict[str, list[Hit]] = defaultdict(list)
     for moment in moments:
         if moment.path not in records:
-            records[moment.path] = _passing_record(moment.path, index, filters)
+            records[moment.path] = _passing_record(moment.path, index, filters, renames)
         if record := records[moment.path]:
             with intact(index.annotations, moment.path):
                 part = _new_part(moment.seconds, record, found[moment.path], filters)
             if part:
-                found[moment.path].append(_hit(moment, part, clips_folder(index.annotations, record)))
+                folder = clips_folder(index.annotations, record)
+                found[moment.path].append(_hit(moment, part, folder, missing=renames.is_missing(record)))
                 yield found[moment.path][-1]
 
 
-def _passing_record(path: str, index: LineIndex, filters: Filters) -> Record | None:
+def _passing_record(path: str, index: LineIndex, filters: Filters, renames: Renames) -> Record | None:
     if path not in index.places:  # its line was deleted, or is not written yet
         return None
     with intact(index.annotations, path):
         if not filters.may_accept((line := index.line(path)).text):
             return None
         record = parse_record(index.annotations, line)
-        return record if any(map(filters.accept, record.get("timeline") or [record])) else None
+        passes = any(map(filters.accept, record.get("timeline") or [record]))
+        return record if passes and not renames.is_old_name(record) else None
 
 
 def _new_part(seconds: float, record: Record, found: list[Hit], filters: Filters) -> Record | None:
@@ -148,10 +162,11 @@ def _new_part(seconds: float, record: Record, found: list[Hit], filters: Filters
     return record | {"start_seconds": seconds, "end_seconds": seconds, "described": False}
 
 
-def _hit(moment: _Moment, part: Record, folder: Path) -> Hit:
+def _hit(moment: _Moment, part: Record, folder: Path, *, missing: bool) -> Hit:
     return Hit(
         path=moment.path,
         file=str(folder / moment.path),
+        missing=missing,
         score=round(1 / (1 + math.exp((GOOD_MATCH_LOGIT - moment.logit) / LOGIT_SPREAD)), 4),
         good_match=moment.logit >= GOOD_MATCH_LOGIT,
         seconds=moment.seconds,

@@ -3,6 +3,7 @@
 import io
 import os
 import sqlite3
+import statistics
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -21,6 +22,7 @@ APPLICATION_ID_BYTES = slice(68, 72)  # where SQLite's header keeps it
 LOCK_WAIT_SECONDS = 120
 TIME_TYPE = np.dtype("<f8")
 VECTOR_TYPE = np.dtype("<f2")
+LENGTH_TOLERANCE = 0.01  # of a unit vector's square; rounding to 16 bits moves it by 0.001 at most
 
 # A key is bytes because a file name need not be valid text.
 # A thumbnail's part is 0 for the whole clip and n for the nth event of its timeline.
@@ -34,12 +36,13 @@ TABLES = f"""
 
 
 class Moments(NamedTuple):
-    """The embeddings of several clips, end to end: clip `i` has `counts[i]` rows."""
+    """The embeddings of several clips, end to end: clip `i` has `counts[i]` rows. The `damaged` have none."""
 
     keys: list[str]
     counts: np.ndarray
     seconds: np.ndarray
     vectors: np.ndarray
+    damaged: list[str]
 
 
 def pack(description: Description) -> bytes:
@@ -127,14 +130,7 @@ class MomentStore:
         with self._explained():
             cursor = self._database.execute("SELECT key, times, vectors FROM clips WHERE encoder = ?", [encoder])
             while rows := cursor.fetchmany(clips_at_once):
-                keys, packed_times, packed_vectors = zip(*rows, strict=True)
-                times = np.frombuffer(b"".join(packed_times), TIME_TYPE)
-                yield Moments(
-                    keys=[_to_text(key) for key in keys],
-                    counts=np.array([len(packed) // TIME_TYPE.itemsize for packed in packed_times]),
-                    seconds=times,
-                    vectors=np.frombuffer(b"".join(packed_vectors), VECTOR_TYPE).reshape(len(times), -1),
-                )
+                yield _unpack(rows)
 
     def _delete(self, name: bytes) -> None:
         self._database.execute("DELETE FROM clips WHERE key = ?", [name])
@@ -150,6 +146,28 @@ class MomentStore:
             raise InputError(
                 f"{self.path} is damaged ({error}): delete it and run the same `vidtext annotate` again"
             ) from error
+
+
+def _unpack(rows: list[tuple[bytes, bytes, bytes]]) -> Moments:
+    """A clip is whole if it has a time for each vector, and each is a unit vector as wide as the other clips'."""
+    shapes = [(len(times) / TIME_TYPE.itemsize, len(vectors) / VECTOR_TYPE.itemsize) for _, times, vectors in rows]
+    width = statistics.mode([int(size / count) for count, size in shapes if count] or [0])
+    fitting = [
+        row
+        for row, (count, size) in zip(rows, shapes, strict=True)
+        if size and count.is_integer() and size == count * width
+    ]
+    counts = np.array([len(times) // TIME_TYPE.itemsize for _, times, _ in fitting], int)
+    seconds = np.frombuffer(b"".join(times for _, times, _ in fitting), TIME_TYPE)
+    numbers = np.frombuffer(b"".join(vectors for _, _, vectors in fitting), VECTOR_TYPE)
+    owners = np.repeat(np.arange(len(fitting)), counts)
+    with np.errstate(all="ignore"):
+        vectors = numbers.astype(np.float32).reshape(len(seconds), width)
+        sound = np.isfinite(seconds) & (abs(np.einsum("ij,ij->i", vectors, vectors) - 1) < LENGTH_TOLERANCE)
+    whole = np.bincount(owners[~sound], minlength=len(fitting)) == 0
+    keys = [_to_text(row[0]) for row, is_whole in zip(fitting, whole, strict=True) if is_whole]
+    damaged = sorted({_to_text(row[0]) for row in rows}.difference(keys))
+    return Moments(keys, counts[whole], seconds[whole[owners]], vectors[whole[owners]], damaged)
 
 
 def _is_ours(path: Path) -> bool:
