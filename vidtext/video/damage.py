@@ -80,7 +80,7 @@ def _is_hollow(frame: av.VideoFrame) -> bool:
         return False
     sample = np.uint16 if frame.format.name.endswith(("le", "be")) else np.uint8
     last_rows = (
-        np.frombuffer(memoryview(plane), sample, plane.width, (plane.height - 1) * plane.line_size)  # type: ignore[arg-type]
+        np.frombuffer(memoryview(plane), sample, plane.width, (plane.height - 1) * plane.line_size)
         for plane in frame.planes[1:3]
     )
     return not any(row.any() for row in last_rows)
