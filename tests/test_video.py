@@ -185,7 +185,7 @@ def test_memory_does_not_grow_with_length(counters, tmp_path):
         assert sum(1 for _ in read_frames(tmp_path / "long.mp4")) == pytest.approx((loops + 1) * SECONDS, rel=0.02)
         peaks.append(tracemalloc.get_traced_memory()[1])
         tracemalloc.stop()
-    assert peaks[1] < peaks[0] + 200_000  # a little waits for the garbage collector; 7,200 held packets would be far more
+    assert peaks[1] < peaks[0] + 200_000  # the garbage collector lags a little; held packets would be far more
 
 
 def test_arrays_give_the_same_frames_as_their_file(counters):
