@@ -196,7 +196,8 @@ def test_another_detr_in_a_folder_agrees_with_transformers(design, example_clip,
     assert boxes == pytest.approx(expected.pred_boxes.numpy(), abs=0.05)
 
 
-def test_a_folder_that_is_no_detr_is_named(tmp_path):
+def test_a_folder_that_is_no_detr_is_named(tmp_path, monkeypatch):
+    monkeypatch.setenv("VIDTEXT_CACHE", str(tmp_path / "cache"))
     for name in ("config.json", "preprocessor_config.json"):
         (tmp_path / name).write_text('{"model_type": "yolos"}')
     with pytest.raises(ModelError, match=r"not a DETR.*yolos"):
