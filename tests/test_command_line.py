@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import pytest
 
@@ -93,6 +94,15 @@ def test_no_room_for_the_results_names_stdout(tmp_path, arguments):
             preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0)),
         )
     assert (result.returncode, result.stderr) == (1, "vidtext: error: standard output: File too large\n")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")
+@pytest.mark.parametrize("unbuffered", ["", "1"])
+def test_a_device_that_refuses_even_empty_writes_is_an_error(unbuffered):
+    environment = os.environ | {"PYTHONUNBUFFERED": unbuffered}
+    with Path("/dev/full").open("w") as full:
+        result = subprocess.run([*VIDTEXT, "--help"], stdout=full, stderr=subprocess.PIPE, text=True, env=environment)
+    assert (result.returncode, result.stderr) == (1, "vidtext: error: standard output: No space left on device\n")
 
 
 @pytest.mark.parametrize("how", [signal.SIGTERM, signal.SIGKILL])

@@ -5,7 +5,7 @@ import io
 import os
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any, Self
 
 
@@ -23,7 +23,8 @@ class _Stream:
         return type(self)(self._stream.buffer)
 
     def write(self, data: str | bytes) -> int:
-        with self._guarded():
+        # click tests a stream with an empty write and ignores the error, which must be kept for the real one.
+        with self._guarded() if data else suppress(OSError):
             self._stream.write(data)
         return len(data)
 
