@@ -111,3 +111,12 @@ def test_a_disk_that_takes_no_more_loses_nothing_that_was_put(tmp_path):
     result = subprocess.run([sys.executable, "-c", WRITER, output, "500000"], capture_output=True, text=True)
     assert result.stderr.startswith(str(store_path(output)))
     assert_whole(output, result.stdout.split())
+
+
+def test_the_encoder_that_search_uses_is_kept_though_another_came_first(tmp_path):
+    siglip = "google/siglip2-base-patch16-224"
+    with MomentStore(tmp_path / "out.jsonl") as store:
+        store.put(
+            "a", pack(Description(embeddings=[Embedding(np.ones(3), 0, "own"), Embedding(np.ones(768), 0, siglip)]))
+        )
+        assert store.encoders() == {"a": siglip}

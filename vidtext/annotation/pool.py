@@ -1,6 +1,5 @@
 """Spreads clips over this machine's cores."""
 
-import os
 import queue
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
@@ -8,6 +7,8 @@ from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 from typing import TypeVar
+
+import psutil
 
 from vidtext.annotation.child import Orders
 from vidtext.annotation.task import Outcome
@@ -22,9 +23,7 @@ Result = TypeVar("Result")
 
 def default_workers() -> int:
     """One for each core, if there is the memory."""
-    if not hasattr(os, "sysconf"):
-        return usable_cores()
-    memory_bytes = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+    memory_bytes = psutil.virtual_memory().total
     return max(1, min(usable_cores(), memory_bytes // BYTES_PER_WORKER))
 
 

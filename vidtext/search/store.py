@@ -12,6 +12,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from vidtext.description import Description
+from vidtext.encoder.model import NAME as SEARCH_ENCODER
 from vidtext.errors import InputError
 from vidtext.files import atomically
 from vidtext.search.thumbnails import to_jpeg
@@ -46,8 +47,9 @@ class Moments(NamedTuple):
 
 
 def pack(description: Description) -> bytes:
-    """What `MomentStore.put` takes. Of several encoders' embeddings, it keeps the first encoder's."""
-    encoder = description.embeddings[0].encoder if description.embeddings else ""
+    """What `MomentStore.put` takes. Of several encoders' embeddings, it keeps search's, or else the first's."""
+    encoders = [embedding.encoder for embedding in description.embeddings]
+    encoder = SEARCH_ENCODER if SEARCH_ENCODER in encoders else next(iter(encoders), "")
     embeddings = [embedding for embedding in description.embeddings if embedding.encoder == encoder]
     jpegs = [
         max(map(to_jpeg, statement.thumbnails), key=len, default=b"")  # a blurred frame makes a smaller file

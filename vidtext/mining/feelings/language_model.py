@@ -5,12 +5,10 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from tqdm import tqdm
 
 from vidtext.errors import require
-from vidtext.files import cache_folder
-from vidtext.mining.feelings.answer_cache import AnswerCache
 from vidtext.models.hub import Repository, load_hub
+from vidtext.models.vector_cache import cached_vectors
 
 MODEL = "FacebookAI/roberta-base"
 BLANK = "<mask>"
@@ -32,16 +30,8 @@ class LanguageModel:
     def read(self, prompts: Sequence[str]) -> np.ndarray:
         """Three vectors for each prompt, side by side: the one whose product with a word's output vector is
         its logit in the blank, then a middle layer's at the blank, and that layer's mean."""
-        cache = AnswerCache(cache_folder("prompts", f"{MODEL.replace('/', '-')}.sqlite"))
-        answers = cache.read(prompts)
-        new = sorted(set(prompts) - answers.keys(), key=lambda prompt: (len(prompt), prompt))  # little padding
-        starts = range(0, len(new), PROMPTS_PER_BATCH)
-        for start in tqdm(starts, desc="language model", disable=not (self.progress and new)):
-            batch = new[start : start + PROMPTS_PER_BATCH]
-            found = dict(zip(batch, map(np.ndarray.tobytes, self._run(batch)), strict=True))
-            cache.add(found)
-            answers |= found
-        return np.array([np.frombuffer(answers[prompt], np.float16) for prompt in prompts])
+        name = MODEL.replace("/", "-")
+        return cached_vectors(name, prompts, self._run, batch_size=PROMPTS_PER_BATCH, progress=self.progress)
 
     def output_layer(self, words: Sequence[str]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The words' output vectors and biases, and which words the model has as one piece.
