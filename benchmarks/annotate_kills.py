@@ -14,7 +14,7 @@ from pathlib import Path
 from measuring import copies, small_clip, vidtext
 
 from vidtext import read_records
-from vidtext.search.store import MomentStore
+from vidtext.collection.store.moments import MomentStore
 
 KILLS, CLIPS = 20, 300
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from measuring import EXAMPLE, copies, ffmpeg, measure, small_clip, vidtext
 
 import vidtext as api
-from vidtext.search.store import MomentStore, pack
+from vidtext.collection.store.moments import MomentStore, pack
 
 
 def clips(scratch: Path) -> None:

@@ -8,8 +8,8 @@ import sys
 from contextlib import closing
 from pathlib import Path
 
-from vidtext.annotation.records import read_records
-from vidtext.search.store import MomentStore, store_path
+from vidtext.collection.store.moments import MomentStore, store_path
+from vidtext.collection.store.records import read_records
 
 VIDTEXT = [sys.executable, "-m", "vidtext"]
 

@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from vidtext.encoder import Encoder, unit
+from vidtext.models.siglip import Encoder, unit
 
 REPETITIVE = re.compile("left|right|scenetext")  # series of calibration boards and signs
 

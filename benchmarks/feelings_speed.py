@@ -10,9 +10,9 @@ from pathlib import Path
 from unittest.mock import patch
 
 import vidtext
+from vidtext.core.triple import Hypothesis, Triple
 from vidtext.feelings import Feelings
 from vidtext.knowledge import Knowledge
-from vidtext.triple import Hypothesis, Triple
 
 
 def main(folder: Path) -> None:

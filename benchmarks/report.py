@@ -10,7 +10,7 @@ from pathlib import Path
 
 from annotation_copies import VIDTEXT, annotated, argument_parser, copy_over
 
-from vidtext.annotation.records import record_lines
+from vidtext.collection.store.records import record_lines
 
 sys.path.append(str(Path(__file__).parent.parent / "tests"))
 from browsing import chromium

@@ -14,10 +14,10 @@ from pathlib import Path
 import numpy as np
 from annotation_copies import VIDTEXT, annotated, argument_parser, copy_over
 
-from vidtext.encoder import Encoder
+from vidtext.collection.search.searcher import GOOD_MATCH_LOGIT, LOGIT_SPREAD, Searcher
+from vidtext.collection.store.moments import MomentStore
 from vidtext.knowledge import Knowledge
-from vidtext.search.searcher import GOOD_MATCH_LOGIT, LOGIT_SPREAD, Searcher
-from vidtext.search.store import MomentStore
+from vidtext.models.siglip import Encoder
 
 QUERY = "a dog in a pool"
 FILTERS = ([], ["--subject", "dogs", "--verb", "swimming"], ["--verb", "yodel"], ["--feeling", "sad"])

@@ -21,7 +21,7 @@ import vidtext
 from vidtext.evaluation.captions import read_captioned_clips, score_captions
 from vidtext.mining.counting import count_sentences
 from vidtext.mining.tables import normalise
-from vidtext.planner.terms import Weights
+from vidtext.planning.scoring import Weights
 from vidtext.video import read_frames
 
 AVERAGE_SHARES = (0.0, 0.3, 0.6)

@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 from vidtext.knowledge import Knowledge
-from vidtext.planner.reading import LabelReader
+from vidtext.knowledge.labels import LabelReader
 
 knowledge = Knowledge()
 lexicon, reader, sought = knowledge.lexicon, LabelReader(knowledge), set(knowledge.vectors.labels)

@@ -8,9 +8,9 @@ from dataclasses import replace
 import numpy as np
 
 from vidtext import Embedding, Evidence, Frame, ModelError, Sampling, Settings
-from vidtext.encoder import Encoder, average_picture, unit
+from vidtext.core.ranking import largest
 from vidtext.knowledge.lexicon import PLAIN_PEOPLE
-from vidtext.ranking import largest
+from vidtext.models.siglip import Encoder, average_picture, unit
 from vidtext.video.bars import content_box
 
 from .keyframes import representatives

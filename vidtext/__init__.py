@@ -3,35 +3,36 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from vidtext.description import Alternative, Description, Event, Word
-from vidtext.errors import DetectorError, InputError, ModelError, VideoError, VidtextError
-from vidtext.evidence import Box, Detector, Embedding, Evidence, Frame, Sampling, Settings
+from vidtext.core.description import Alternative, Description, Event, Word
+from vidtext.core.errors import DetectorError, InputError, ModelError, VideoError, VidtextError
+from vidtext.core.evidence import Box, Detector, Embedding, Evidence, Frame, Sampling
+from vidtext.detection.settings import Settings
 
 if TYPE_CHECKING:
-    from vidtext.annotation.records import read_records
-    from vidtext.annotation.run import annotate
-    from vidtext.annotation.task import Annotation
+    from vidtext.collection.annotate.run import annotate
+    from vidtext.collection.annotate.task import Annotation
+    from vidtext.collection.report.page import write_report
+    from vidtext.collection.search.searcher import Hit, Searcher
+    from vidtext.collection.store.records import read_records
     from vidtext.describer import Describer, describe
     from vidtext.feelings import Feeling, feel
     from vidtext.mining.mine import mine
-    from vidtext.report.page import write_report
-    from vidtext.search.searcher import Hit, Searcher
     from vidtext.training import train
 
 # These load on first use, so that each command pays only for its own imports.
 _MODULES = {
-    "Annotation": "annotation.task",
+    "Annotation": "collection.annotate.task",
     "Describer": "describer",
     "Feeling": "feelings",
-    "Hit": "search.searcher",
-    "Searcher": "search.searcher",
-    "annotate": "annotation.run",
+    "Hit": "collection.search.searcher",
+    "Searcher": "collection.search.searcher",
+    "annotate": "collection.annotate.run",
     "describe": "describer",
     "feel": "feelings",
     "mine": "mining.mine",
-    "read_records": "annotation.records",
+    "read_records": "collection.store.records",
     "train": "training",
-    "write_report": "report.page",
+    "write_report": "collection.report.page",
 }
 
 __all__ = [

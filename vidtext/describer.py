@@ -10,25 +10,25 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from vidtext.description import Alternative, Description, Event, Statement
-from vidtext.errors import DetectorError, InputError, VideoError
-from vidtext.evidence import Detector, Embedding, Evidence, Frame, Settings
+from vidtext.core.description import Alternative, Description, Event, Statement
+from vidtext.core.errors import DetectorError, InputError, VideoError
+from vidtext.core.evidence import Detector, Embedding, Evidence, Frame
+from vidtext.core.parallel import ordered_map, usable_cores
+from vidtext.detection.detector_set import Panel
+from vidtext.detection.labels import Labels, read_labels
+from vidtext.detection.registry import build_detector, name_of
+from vidtext.detection.settings import Settings
 from vidtext.feelings import Feelings
 from vidtext.knowledge import Knowledge
-from vidtext.labels import Labels, read_labels
-from vidtext.parallel import ordered_map
-from vidtext.planner.grounds import Grounds
-from vidtext.planner.paper import PaperPlanner
-from vidtext.planner.weighing import Planner
-from vidtext.realizer import Details, Realizer
-from vidtext.registry import build_detector, name_of
-from vidtext.runtime import usable_cores
-from vidtext.timeline import story
-from vidtext.timeline.parts import OVERVIEW, Part, read_parts
-from vidtext.timeline.scenes import Scene, goes_on, join, strongest
-from vidtext.timeline.summary import summarise
+from vidtext.planning.explanation import Grounds
+from vidtext.planning.paper import PaperPlanner
+from vidtext.planning.planner import Planner
+from vidtext.segmenting.parts import OVERVIEW, Part, read_parts
+from vidtext.segmenting.scenes import Scene, goes_on, join, strongest
+from vidtext.segmenting.summary import summarise
 from vidtext.video import Source, Video
-from vidtext.watching import Panel
+from vidtext.wording import story
+from vidtext.wording.realizer import Details, Realizer
 
 PRESET_DETECTORS = {"default": ("siglip", "motion"), "paper": ("detr", "stip")}
 ALTERNATIVES = 4

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator
 
 from pysubs2.formats import SubripFormat, WebVTTFormat
 
-from vidtext.description import Event
-from vidtext.errors import InputError
+from vidtext.core.description import Event
+from vidtext.core.errors import InputError
 
 FORMATS = {"srt": SubripFormat, "vtt": WebVTTFormat}
 

@@ -7,10 +7,10 @@ import cv2
 import numpy as np
 
 from vidtext import Settings
+from vidtext.core.parallel import usable_cores
 from vidtext.models.cache import prepared
 from vidtext.models.hub import Repository
 from vidtext.models.runtime import Network
-from vidtext.runtime import usable_cores
 
 from .base import BoxDetector
 from .sightings import Sightings

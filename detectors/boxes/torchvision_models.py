@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from vidtext import DetectorError, ModelError, Settings
-from vidtext.errors import require
+from vidtext.core.errors import require
 
 from .base import BoxDetector
 from .sightings import Sightings

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from vidtext import DetectorError, ModelError, Settings
-from vidtext.errors import require
-from vidtext.files import cache_folder
+from vidtext.core.errors import require
+from vidtext.core.files import cache_folder
 
 from .base import MIN_PROBABILITY, BoxDetector
 from .sightings import Sightings

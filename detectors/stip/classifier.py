@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from vidtext import model_file
+from vidtext.models import trained_file
 
 from .descriptors import DESCRIPTOR_LENGTH, mirror
 
@@ -36,10 +36,10 @@ class Classifier:
 
     @classmethod
     def load(cls, path: Path) -> "Classifier":
-        return model_file.load(path, DETECTOR_NAME, cls)
+        return trained_file.load(path, DETECTOR_NAME, cls)
 
     def save(self, path: Path) -> None:
-        model_file.save(path, DETECTOR_NAME, vars(self))
+        trained_file.save(path, DETECTOR_NAME, vars(self))
 
     def predict(self, descriptors: np.ndarray) -> dict[str, float]:
         """Each label's probability, likeliest first; nothing for a still clip, unless it learnt from some."""

@@ -9,7 +9,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from vidtext import Frame
-from vidtext.runtime import usable_cores
+from vidtext.core.parallel import usable_cores
 
 from .descriptors import DESCRIPTOR_LENGTH
 from .harris import Harris3D, Points, gaussian

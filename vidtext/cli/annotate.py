@@ -13,7 +13,7 @@ from vidtext.cli.base import warn
 from vidtext.cli.options import describe_options
 
 if TYPE_CHECKING:
-    from vidtext.annotation.run import Run
+    from vidtext.collection.annotate.run import Run
 
 _FILE = click.Path(path_type=Path, readable=False)
 _BLANK = "with nothing to see"
@@ -56,8 +56,8 @@ def command(
 
     DIR may also be a text file with one path a line, or - to read such a list from standard input.
     """
-    from vidtext.annotation.exports import Exports
-    from vidtext.annotation.run import Run
+    from vidtext.collection.annotate.run import Run
+    from vidtext.collection.export.exports import Exports
     from vidtext.video.folders import counted
 
     if str(output) in ("-", "/dev/stdout"):

@@ -12,8 +12,8 @@ from typing import Any
 
 import click
 
-from vidtext.errors import VidtextError
-from vidtext.streams import Results, guard_streams
+from vidtext.core.errors import VidtextError
+from vidtext.core.streams import Results, guard_streams
 
 # These unwind on SIGTERM, to remove what they were writing. The others stop at once, even inside a stuck library.
 CLEAN_UP_ON_SIGTERM = ("report", "train", "mine")

@@ -8,9 +8,9 @@ import click
 
 from vidtext.cli.base import ClipCommand, print_json, print_result, printable, warn
 from vidtext.cli.options import describe_options
-from vidtext.clock import clock
-from vidtext.description import Description, Statement
-from vidtext.errors import DetectorError, VideoError
+from vidtext.core.clock import clock
+from vidtext.core.description import Description, Statement
+from vidtext.core.errors import DetectorError, VideoError
 
 
 @click.command(cls=ClipCommand)

@@ -8,9 +8,9 @@ import click
 
 from vidtext.cli.base import ClipCommand, print_json, print_result, printable, warn
 from vidtext.cli.options import detect_options
-from vidtext.clock import clock
-from vidtext.errors import DetectorError, VideoError
-from vidtext.evidence import KINDS, Evidence
+from vidtext.core.clock import clock
+from vidtext.core.errors import DetectorError, VideoError
+from vidtext.core.evidence import KINDS, Evidence
 
 SHOWN_OF_EACH_KIND = 8
 

@@ -18,7 +18,7 @@ from vidtext.cli.base import warn
 def command(copy: Path | None) -> None:
     """Fetch and prepare all the models, so that later commands need no network."""
     from vidtext.describer import Describer
-    from vidtext.encoder.cpu import PARTS, prepare
+    from vidtext.models.siglip.cpu import PARTS, prepare
 
     folders = [prepare(part, copy) for part in PARTS]
     if not copy:

@@ -20,7 +20,7 @@ from vidtext.cli.base import warn
 )
 def command(annotations: Path, output: Path) -> None:
     """Show ANNOTATIONS, from `vidtext annotate`, as one page that works with no network."""
-    from vidtext.report.page import write_report
+    from vidtext.collection.report.page import write_report
 
     write_report(annotations, output)
     warn(f"wrote {output}; open it in a browser")

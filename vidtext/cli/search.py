@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from vidtext.cli.base import print_json, printable, warn
-from vidtext.clock import clock
+from vidtext.core.clock import clock
 
 
 @click.command()
@@ -23,7 +23,7 @@ def command(query: str, annotations: Path, limit: int, as_json: bool, **filters:
 
     Example: vidtext search "a dog in a pool" out.jsonl
     """
-    from vidtext.search.searcher import Searcher
+    from vidtext.collection.search.searcher import Searcher
 
     hits = Searcher(annotations).search(query, limit=limit, **filters)
     if not hits:

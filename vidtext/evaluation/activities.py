@@ -5,9 +5,9 @@ from pathlib import Path
 
 import numpy as np
 
-from vidtext.errors import InputError, require
-from vidtext.files import atomically
-from vidtext.registry import find_detector
+from vidtext.core.errors import InputError, require
+from vidtext.core.files import atomically
+from vidtext.detection.registry import find_detector
 from vidtext.training import Report
 from vidtext.training.activities import Clips, TrainingSet, as_labels
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vidtext.errors import InputError, require
+from vidtext.core.errors import InputError, require
 from vidtext.training import read_captions
 from vidtext.video import find_clips
 

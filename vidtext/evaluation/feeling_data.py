@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from xml.etree import ElementTree
 
-from vidtext.description import Distribution
-from vidtext.errors import InputError
+from vidtext.core.description import Distribution
+from vidtext.core.errors import InputError
 from vidtext.feelings.index import ROLES
 from vidtext.mining.corpus import read_lines
 

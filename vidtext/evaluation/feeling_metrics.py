@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vidtext.description import Distribution
+from vidtext.core.description import Distribution
 from vidtext.evaluation.feeling_similarity import hirst_st_onge
 
 Similarity = Callable[[str, str], float]

@@ -9,16 +9,16 @@ from typing import Any
 import numpy as np
 
 import vidtext
-from vidtext.description import Distribution
+from vidtext.core.description import Distribution
+from vidtext.core.evidence import Embedding, Evidence
+from vidtext.core.triple import Triple
 from vidtext.evaluation.feeling_data import Annotation, read_annotations, read_seed_states
 from vidtext.evaluation.feeling_metrics import bootstrap_p_value, cwsa_f1, f1, sa_f1
-from vidtext.evidence import Embedding, Evidence
 from vidtext.feelings import Feelings, paper
 from vidtext.feelings.index import ROLES, WINDOWS
 from vidtext.feelings.inference import as_distribution
 from vidtext.feelings.model import Model, Part, Query
 from vidtext.knowledge import Knowledge
-from vidtext.triple import Triple
 
 States = dict[str, Distribution]  # by subject, object and all
 METRICS = {"f1": f1, "sa_f1": sa_f1, "cwsa_f1": cwsa_f1}

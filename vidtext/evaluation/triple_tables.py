@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 from tqdm import tqdm
 
+from vidtext.core.errors import require
+from vidtext.core.triple import Triple
 from vidtext.describer import Describer
-from vidtext.errors import require
 from vidtext.evaluation.captions import plain, read_captioned_clips, score_captions
 from vidtext.evaluation.triples import (
     Words,
@@ -26,11 +27,10 @@ from vidtext.mining.clauses import Clause
 from vidtext.mining.counting import count_sentences
 from vidtext.mining.sentences import read_sentences
 from vidtext.mining.tables import build_svo, normalise
-from vidtext.planner.paper import PaperPlanner
-from vidtext.realizer import Realizer
+from vidtext.planning.paper import PaperPlanner
 from vidtext.training import read_captions
 from vidtext.training.discovery import held_out_activities
-from vidtext.triple import Triple
+from vidtext.wording.realizer import Realizer
 
 # The paper's figures, from its own 185 test clips: binary, then WUP, each of subject, verb, object and all.
 PUBLISHED = {

@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from vidtext.core.triple import Triple
 from vidtext.knowledge.lexicon import Lexicon
 from vidtext.mining.clauses import extract_clauses
 from vidtext.mining.parsing import map_parsed
 from vidtext.mining.similarity import wup
-from vidtext.triple import Triple
 
 Words = tuple[str | None, str | None, str | None]
 

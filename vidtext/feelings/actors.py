@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
 
+from vidtext.core.triple import Hypothesis, Triple
 from vidtext.feelings.model import Part
 from vidtext.feelings.names import HUMANS, MINDS, Names
 from vidtext.feelings.tables import StateTables
-from vidtext.triple import Hypothesis, Triple
 
 DRIVER = "driver"
 AT_REST = {"burn", "display", "dock", "lean", "lie", "line", "park", "rest", "rust", "sit", "stand", "stay"}

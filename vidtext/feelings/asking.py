@@ -6,11 +6,11 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from vidtext.description import SCHEMA, Distribution
-from vidtext.evidence import Evidence
+from vidtext.core.description import SCHEMA, Distribution
+from vidtext.core.evidence import Evidence
+from vidtext.core.triple import Triple
 from vidtext.feelings.inference import Feelings
 from vidtext.knowledge import Knowledge
-from vidtext.triple import Triple
 
 PREPOSITIONS = {"after", "against", "at", "behind", "for", "from", "in", "into", "on", "to", "toward", "with"}
 

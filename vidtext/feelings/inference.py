@@ -6,9 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from vidtext.description import Distribution
-from vidtext.errors import InputError
-from vidtext.evidence import Embedding, Evidence
+from vidtext.core.description import Distribution
+from vidtext.core.errors import InputError
+from vidtext.core.evidence import Embedding, Evidence
+from vidtext.core.states import likeliest
+from vidtext.core.triple import Hypothesis, Triple
 from vidtext.feelings import paper
 from vidtext.feelings.actors import DRIVER, Actors
 from vidtext.feelings.index import ROLES
@@ -16,9 +18,7 @@ from vidtext.feelings.model import Model, Query
 from vidtext.feelings.names import Names
 from vidtext.feelings.situations import SituationModel
 from vidtext.feelings.tables import StateTables
-from vidtext.feelings.wording import likeliest
 from vidtext.knowledge import Knowledge
-from vidtext.triple import Hypothesis, Triple
 
 MODELS = ("default", *paper.MODELS)
 DECIMALS = 4

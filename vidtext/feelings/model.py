@@ -5,7 +5,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from vidtext.evidence import Embedding
+from vidtext.core.evidence import Embedding
 
 
 class Part(NamedTuple):

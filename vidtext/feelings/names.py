@@ -6,7 +6,7 @@ import json
 from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import cached_property, lru_cache
 
-from vidtext.errors import InputError
+from vidtext.core.errors import InputError
 from vidtext.feelings.tables import StateTables
 from vidtext.knowledge import Knowledge
 from vidtext.knowledge.inflection import base_forms

@@ -11,7 +11,7 @@ from zipfile import BadZipFile
 
 import vidtext_weights
 
-from vidtext.errors import ModelError
+from vidtext.core.errors import ModelError
 from vidtext.knowledge.lexicon import Lexicon
 from vidtext.knowledge.ngrams import KenlmModel, NgramModel
 from vidtext.knowledge.svo import SvoModel, SvoTables

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from vidtext.errors import ModelError, require
+from vidtext.core.errors import ModelError, require
 from vidtext.knowledge.backoff import BackoffModel, look_up, unpack
 
 MARKERS = UNKNOWN, START, END = "<unk>", "<s>", "</s>"

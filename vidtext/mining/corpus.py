@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from vidtext.errors import InputError
+from vidtext.core.errors import InputError
 
 OPENERS: dict[str, Any] = {".gz": gzip.open, ".xz": lzma.open}
 MAX_LINE_CHARACTERS = 8_000_000  # a long novel on one line has 4 million; a longer line comes in pieces

@@ -9,9 +9,8 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
-from vidtext.encoder import Encoder
-from vidtext.errors import InputError, ModelError
-from vidtext.files import TEMPORARY_PREFIX, atomically, scratch_folder
+from vidtext.core.errors import InputError, ModelError
+from vidtext.core.files import TEMPORARY_PREFIX, atomically, scratch_folder
 from vidtext.knowledge import FORMAT, FORMAT_VERSION, Knowledge
 from vidtext.mining import tables
 from vidtext.mining.corpus import find_corpora
@@ -21,6 +20,7 @@ from vidtext.mining.parsing import PARSER
 from vidtext.mining.phrases import build_vectors
 from vidtext.mining.sentences import read_sentences
 from vidtext.mining.vocabulary import build_lexicon
+from vidtext.models.siglip import Encoder
 
 Paths = Iterable[str | os.PathLike[str]]
 

@@ -9,8 +9,8 @@ from typing import Any, TypeVar
 
 from joblib import Parallel, delayed
 
-from vidtext.errors import ModelError, require
-from vidtext.files import atomically, cache_folder
+from vidtext.core.errors import ModelError, require
+from vidtext.core.files import atomically, cache_folder
 
 PARSER = "en_core_web_sm"
 TEXTS_PER_CHUNK = 4000

@@ -7,17 +7,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vidtext.encoder import Encoder
 from vidtext.knowledge import Knowledge
+from vidtext.knowledge.labels import LabelReader
 from vidtext.knowledge.lexicon import ACTORS
 from vidtext.knowledge.usage import DIRECT
 from vidtext.knowledge.vectors import LabelVectors
 from vidtext.mining.clauses import Clause
 from vidtext.mining.senses import is_grave
 from vidtext.mining.vocabulary import min_count
-from vidtext.planner.candidates import Phrase
-from vidtext.planner.reading import LabelReader
-from vidtext.realizer import MANY, Realizer
+from vidtext.models.siglip import Encoder
+from vidtext.planning.candidates import Phrase
+from vidtext.wording.realizer import MANY, Realizer
 
 MAX_PHRASES = 25_000
 VERB_SHARE = 0.15  # SigLIP sees mostly a phrase's noun, so its verb alone is mixed in

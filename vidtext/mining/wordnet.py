@@ -3,7 +3,7 @@
 from functools import cache
 from typing import Any
 
-from vidtext.errors import ModelError, require
+from vidtext.core.errors import ModelError, require
 
 
 @cache

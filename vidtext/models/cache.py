@@ -11,7 +11,7 @@ from pathlib import Path
 import xxhash
 from filelock import FileLock
 
-from vidtext.files import atomically, cache_folder
+from vidtext.core.files import atomically, cache_folder
 from vidtext.models.hub import Repository
 
 log = logging.getLogger(__name__)

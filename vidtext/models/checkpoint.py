@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
-from vidtext.errors import ModelError
+from vidtext.core.errors import ModelError
 from vidtext.models.hub import Slice
 
 _LENGTH_BYTES = 8  # the file opens with its header's length

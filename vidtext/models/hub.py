@@ -7,8 +7,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from vidtext.errors import ModelError
-from vidtext.files import cache_folder
+from vidtext.core.errors import ModelError
+from vidtext.core.files import cache_folder
 
 CHUNK_BYTES = 1 << 20
 PROXY_VARIABLES = ("all_proxy", "http_proxy", "https_proxy")

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from vidtext.errors import ModelError
+from vidtext.core.errors import ModelError
 
 # How many activations share one scale, by the CPU's architecture. Arm's int8 kernel (KleidiAI) takes only whole
 # rows, which OpenVINO spells as the largest size. On x86 without VNNI, OpenVINO leaves activations unquantised.

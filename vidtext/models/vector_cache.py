@@ -10,8 +10,8 @@ from pathlib import Path
 import numpy as np
 from tqdm import tqdm
 
-from vidtext.errors import InputError
-from vidtext.files import cache_folder
+from vidtext.core.errors import InputError
+from vidtext.core.files import cache_folder
 
 log = logging.getLogger(__name__)
 

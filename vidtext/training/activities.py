@@ -13,8 +13,8 @@ from typing import Any
 import numpy as np
 from tqdm import tqdm
 
-from vidtext import model_file
-from vidtext.registry import find_detector
+from vidtext.detection.registry import find_detector
+from vidtext.models import trained_file
 from vidtext.training.clips import check_enough, labelled_clips, make_folds
 from vidtext.training.features import StoredFeatures, cached_features, read_each
 from vidtext.training.report import Report
@@ -65,7 +65,7 @@ def train(
     Clips that cannot be read are left out, and listed in the report's `failures`. `group_by` is a regular
     expression that finds, in a clip's name, the group (such as a person) to hold out as a whole.
     """
-    model_file.check_replaceable(Path(output))
+    trained_file.check_replaceable(Path(output))
     training_set = _checked_set(clips, group_by, progress)
     report = training_set.cross_validate(group_by)
     training_set.fit(training_set.labels).save(Path(output))

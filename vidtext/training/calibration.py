@@ -9,11 +9,12 @@ from typing import Any
 
 import numpy as np
 
-from vidtext import model_file
-from vidtext.errors import DetectorError
-from vidtext.evidence import Embedding, Evidence, Frame, Sampling, Settings
+from vidtext.core.errors import DetectorError
+from vidtext.core.evidence import Embedding, Evidence, Frame, Sampling
+from vidtext.detection.registry import GROUP, build_detector
+from vidtext.detection.settings import Settings
 from vidtext.knowledge import Knowledge
-from vidtext.registry import GROUP, build_detector
+from vidtext.models import trained_file
 
 DETECTOR_NAME = "calibrated"
 MIN_PROBABILITY = 1e-4  # stands for a class that the detector did not report
@@ -40,7 +41,7 @@ class CalibratedDetector:
         settings = settings or Settings(knowledge=Knowledge())
         if not (model := model or settings.model):
             raise DetectorError("calibrated needs a file from `vidtext train --calibrate`")
-        self._calibration = model_file.load(Path(model), DETECTOR_NAME, Calibration)
+        self._calibration = trained_file.load(Path(model), DETECTOR_NAME, Calibration)
         self._detector = build_detector(self._calibration.detector, settings)
         self.sampling = getattr(self._detector, "sampling", Sampling())
         self.open_vocabulary = getattr(self._detector, "open_vocabulary", False)

@@ -4,7 +4,7 @@ import json
 import os
 from pathlib import Path
 
-from vidtext.errors import InputError
+from vidtext.core.errors import InputError
 
 
 def read_captions(*paths: str | os.PathLike[str]) -> dict[str, list[str]]:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from vidtext.errors import InputError
+from vidtext.core.errors import InputError
 from vidtext.video import find_clips
 
 log = logging.getLogger(__name__)

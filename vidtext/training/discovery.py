@@ -9,8 +9,8 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
-from vidtext.errors import InputError
-from vidtext.evidence import Evidence
+from vidtext.core.errors import InputError
+from vidtext.core.evidence import Evidence
 from vidtext.mining.clauses import extract_clauses
 from vidtext.mining.parsing import map_parsed
 from vidtext.training.activities import TrainingSet

@@ -10,8 +10,8 @@ from typing import Any, TypeVar
 import numpy as np
 from tqdm import tqdm
 
-from vidtext.errors import VideoError
-from vidtext.files import atomically, cache_folder
+from vidtext.core.errors import VideoError
+from vidtext.core.files import atomically, cache_folder
 from vidtext.video import Video
 
 log = logging.getLogger(__name__)

@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from vidtext import model_file
+from vidtext.core.errors import InputError
 from vidtext.describer import Describer
-from vidtext.errors import InputError
+from vidtext.models import trained_file
 from vidtext.training.calibration import DETECTOR_NAME, Calibration, class_name, log_odds, sigmoid
 from vidtext.training.clips import check_enough, labelled_clips, make_folds
 from vidtext.training.features import content_digest, read_each
@@ -52,7 +52,7 @@ def calibrate(
     """
     name, _, model = detector.partition(":")
     calibration = Calibration(f"{name}:{Path(model).resolve()}" if model and Path(model).exists() else detector, {})
-    model_file.check_replaceable(Path(output))
+    trained_file.check_replaceable(Path(output))
     labels = {clip: class_name(label) for clip, label in labelled_clips(Path(folder)).items()}
     check_enough(labels)
     describer = Describer([detector])
@@ -77,7 +77,7 @@ def calibrate(
             held_out[held] = sigmoid(scores[held], *fit_sigmoid(scores[~held], truth[~held]))
         sigmoids[label] = fit_sigmoid(scores, truth)
         plain_loss[label], fitted_loss[label] = _log_loss(sigmoid(scores), truth), _log_loss(held_out, truth)
-    model_file.save(Path(output), DETECTOR_NAME, {"detector": calibration.detector, "sigmoids": sigmoids})
+    trained_file.save(Path(output), DETECTOR_NAME, {"detector": calibration.detector, "sigmoids": sigmoids})
     return CalibrationReport(method, plain_loss, fitted_loss, failures)
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from vidtext.errors import ModelError, require
+from vidtext.core.errors import ModelError, require
 from vidtext.mining.wordnet import load_wordnet
 
 SAME_ACTIVITY_NATS = 5.0  # clusters this alike always merge

@@ -9,7 +9,7 @@ from typing import Any
 import av
 import numpy as np
 
-from vidtext.evidence import Frame, Sampling
+from vidtext.core.evidence import Frame, Sampling
 from vidtext.video.bars import PROBE_SIDE_PIXELS, content_box
 from vidtext.video.container import Unreadable, check_size
 from vidtext.video.pictures import Converter, Shot

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from vidtext.evidence import Box
+from vidtext.core.evidence import Box
 
 WHOLE = Box(0, 0, 1, 1)
 PROBE_SIDE_PIXELS = 180

@@ -3,7 +3,7 @@
 import numpy as np
 from PIL import Image
 
-from vidtext.evidence import Frame
+from vidtext.core.evidence import Frame
 
 _SIDE = 64
 _FLAT_LEVELS = 6  # of 255: less than this between the darkest and brightest spots shows nothing

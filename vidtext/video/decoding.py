@@ -7,7 +7,7 @@ from typing import NamedTuple
 import av
 from av.video.frame import PictureType
 
-from vidtext.evidence import Sampling
+from vidtext.core.evidence import Sampling
 from vidtext.video.container import MAX_PIXELS, check_size
 from vidtext.video.damage import Tally, is_faulty
 from vidtext.video.packets import REORDER_PACKETS, Coded, Packets

@@ -6,7 +6,7 @@ from contextlib import closing, contextmanager, suppress
 
 import numpy as np
 
-from vidtext.evidence import Sampling
+from vidtext.core.evidence import Sampling
 from vidtext.video.bars import PROBE_SIDE_PIXELS, content_box
 from vidtext.video.container import Unreadable, open_stream
 from vidtext.video.damage import Tally

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import av
 
-from vidtext.errors import InputError
+from vidtext.core.errors import InputError
 from vidtext.video.container import Unreadable, open_stream
 
 log = logging.getLogger(__name__)

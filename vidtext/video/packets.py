@@ -11,7 +11,7 @@ from typing import NamedTuple, cast
 import av
 from av.container import InputContainer
 
-from vidtext.evidence import Sampling
+from vidtext.core.evidence import Sampling
 from vidtext.video.container import READ_ERRORS, Unreadable
 from vidtext.video.splices import is_spliced
 

@@ -8,7 +8,7 @@ import av.filter
 import numpy as np
 from av.video.reformatter import Colorspace, ColorTrc, Interpolation, VideoReformatter
 
-from vidtext.evidence import Box, Frame, Sampling
+from vidtext.core.evidence import Box, Frame, Sampling
 from vidtext.video.bars import WHOLE, bars_are_lit
 from vidtext.video.container import check_size
 from vidtext.video.hdr import tone_map

@@ -10,9 +10,9 @@ from typing import Self
 import av
 import numpy as np
 
-from vidtext.errors import InputError, VideoError
-from vidtext.evidence import Frame, Sampling
-from vidtext.runtime import usable_cores
+from vidtext.core.errors import InputError, VideoError
+from vidtext.core.evidence import Frame, Sampling
+from vidtext.core.parallel import usable_cores
 from vidtext.video.arrays import ArrayReader
 from vidtext.video.container import Unreadable
 from vidtext.video.file import FileReader

@@ -5,7 +5,7 @@ import math
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 
-from vidtext.evidence import Sampling
+from vidtext.core.evidence import Sampling
 from vidtext.video.packets import REORDER_PACKETS, Coded
 
 SLACK_SECONDS = 1e-3  # Matroska rounds timestamps to milliseconds

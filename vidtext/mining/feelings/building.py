@@ -13,13 +13,13 @@ from typing import Any
 import numpy as np
 from tqdm import tqdm
 
+from vidtext.core.files import atomically
 from vidtext.feelings import index as passage_index
 from vidtext.feelings import tables as state_tables
 from vidtext.feelings import word_vectors
 from vidtext.feelings.index import STATE, VERB, PassageIndex
 from vidtext.feelings.names import NEAREST_FILE
 from vidtext.feelings.tables import ANY, StateTables, key
-from vidtext.files import atomically
 from vidtext.knowledge import DEFAULT_FOLDER
 from vidtext.knowledge.lexicon import Lexicon
 from vidtext.knowledge.svo import SvoModel, SvoTables

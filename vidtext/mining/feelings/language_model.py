@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from vidtext.errors import require
+from vidtext.core.errors import require
 from vidtext.models.hub import Repository, load_hub
 from vidtext.models.vector_cache import cached_vectors
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from vidtext.encoder import Encoder
+from vidtext.models.siglip import Encoder
 
 WORDINGS = ("a person who is feeling {}.", "{} people.")
 

@@ -9,7 +9,7 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from vidtext.errors import InputError
+from vidtext.core.errors import InputError
 from vidtext.mining.corpus import read_lines, split_sentences
 
 Row = dict[str, str]

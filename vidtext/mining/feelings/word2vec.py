@@ -6,11 +6,11 @@ import tempfile
 from collections.abc import Iterable
 from contextlib import suppress
 
-from vidtext.errors import require
+from vidtext.core.errors import require
+from vidtext.core.files import atomically, cache_folder, writing
 from vidtext.feelings.word_vectors import FILE, WordVectors
-from vidtext.files import atomically, cache_folder, writing
 from vidtext.mining.lemmas import frequency
-from vidtext.model_file import ARCHIVE_DAMAGE
+from vidtext.models.trained_file import ARCHIVE_DAMAGE
 
 # One worker, because several give other vectors on every run.
 SETTINGS = {

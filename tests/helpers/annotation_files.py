@@ -1,0 +1,34 @@
+"""Annotation files whose words and embeddings a test chooses."""
+
+import json
+
+from vidtext import Description, Event, Evidence, Word
+from vidtext.collection.store.moments import MomentStore, pack
+
+
+def said(sentence, subject, verb, object=None, *, feels="calm", confidence=0.5, span=None, **fields):
+    """A description, or with `span` an event. `feels` is likeliest, and "bored" is fourth."""
+    seen = Evidence(subject, probability=0.87, seconds=1, detector="siglip")
+    reason = {"role": "subject", "who": subject, "state": feels, "probability": 0.5, "activity": verb}
+    fields |= {
+        "sentence": sentence,
+        "subject": subject,
+        "verb": verb,
+        "object": object,
+        "confidence": confidence,
+        "mental_states": {"subject": {feels: 0.5, "curious": 0.25, "busy": 0.15, "bored": 0.1}, "object": {}},
+        "state_reasons": [reason | {"actor": subject, "lifts": {"activity": 2.0}}],
+        "words": [Word(subject, "subject", [seen], 0.31), Word(verb, "verb", [], 0.12)],
+    }
+    if span:
+        return Event(start_seconds=span[0], end_seconds=span[1], **fields)
+    return Description(**{"duration_seconds": 10.0} | fields)
+
+
+def write_annotations(output, descriptions, folder="clips"):
+    with MomentStore(output) as store, output.open("w") as file:
+        for description in descriptions:
+            if not description.error:
+                store.put(description.path, pack(description))
+            print(json.dumps(description.to_dict() | {"annotation": {"folder": folder}}), file=file)
+    return output

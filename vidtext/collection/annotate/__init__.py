@@ -1,0 +1,1 @@
+"""Describes many clips in worker processes, and goes on after a stop."""

@@ -1,0 +1,92 @@
+"""The work done for one clip, on whichever machine."""
+
+import hashlib
+import json
+import os
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from vidtext.collection.annotate.clips import read_origin
+from vidtext.collection.store.moments import pack
+from vidtext.core.description import Description
+from vidtext.core.errors import ModelError, VidtextError
+from vidtext.describer import Describer
+from vidtext.video.folders import is_sound_only
+
+_BLOCK_BYTES, _BLOCKS = 1 << 20, 64
+
+
+@dataclass(frozen=True, kw_only=True)
+class Annotation(Description):
+    """A description whose `path` is relative to the annotated folder, with yt-dlp's id and title."""
+
+    video_id: str | None = None
+    title: str | None = None
+
+    def to_dict(self) -> dict[str, Any]:
+        return super().to_dict() | {"video_id": self.video_id, "title": self.title}
+
+
+class Stamp(NamedTuple):
+    """Tells whether a clip has changed since it was described."""
+
+    size_bytes: int | None = None
+    modified_ns: int | None = None
+    digest: str | None = None
+
+
+class Outcome(NamedTuple):
+    annotation: Annotation
+    stamp: Stamp = Stamp()
+    moments: bytes | None = None  # packed embeddings and thumbnails
+    sound_only: bool = False
+
+
+def annotate_clip(describer: Describer, request: dict[str, Any], folder: Path, key: str) -> Outcome:
+    """Whatever goes wrong costs only this clip, unless the fault is in a model that all clips need."""
+    clip, before = folder / key, None
+    with suppress(OSError, ValueError):  # describing will name the cause
+        before = clip.stat()  # taken first, so that a clip that grows meanwhile counts as changed
+    try:
+        description = describer.describe(clip, **request)
+        stamp = Stamp(before.st_size, before.st_mtime_ns, clip_digest(clip)) if before else Stamp()
+        if stamp.modified_ns != clip.stat().st_mtime_ns:
+            stamp = stamp._replace(digest=None)
+        json.dumps(description.to_dict(), allow_nan=False)  # raises on what would not be JSON
+        moments = pack(description)
+    except ModelError:
+        raise
+    except VidtextError as error:
+        outcome = failure(folder, key, str(error).removeprefix(f"{os.fspath(clip)}: "))
+        return outcome._replace(sound_only=is_sound_only(error))
+    except Exception as error:
+        return failure(folder, key, f"{type(error).__name__}: {error}")
+    return Outcome(_annotation(description, folder, key), stamp, moments)
+
+
+def clip_digest(clip: Path) -> str:
+    """Of the whole of a clip up to 64 MiB, and of as much, evenly spread, of a larger one."""
+    digest, size_bytes = hashlib.sha256(), clip.stat().st_size
+    with clip.open("rb") as file:
+        for offset_bytes in range(0, size_bytes, max(_BLOCK_BYTES, size_bytes // _BLOCKS)):
+            file.seek(offset_bytes)
+            digest.update(file.read(_BLOCK_BYTES))
+    return digest.hexdigest()[:32]
+
+
+def failure(folder: Path, key: str, cause: str) -> Outcome:
+    return Outcome(_annotation(Description(error=f"{key}: {cause}"), folder, key))
+
+
+def _annotation(description: Description, folder: Path, key: str) -> Annotation:
+    """Thumbnails stay behind: they are large, and already packed."""
+    video_id, title, warning = read_origin(folder / key)
+    changes: dict[str, Any] = {
+        "path": key,
+        "thumbnails": [],
+        "timeline": description.timeline and [replace(event, thumbnails=[]) for event in description.timeline],
+        "warnings": description.warnings + ([warning] if warning else []),
+    }
+    return Annotation(**vars(description) | changes, video_id=video_id, title=title)

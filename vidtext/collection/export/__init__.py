@@ -1,0 +1,1 @@
+"""Writes annotations in other formats."""

@@ -1,0 +1,1 @@
+"""Finds clips and moments by meaning."""

@@ -1,0 +1,1 @@
+"""The stored formats: annotations (JSON Lines) and their moments (SQLite)."""

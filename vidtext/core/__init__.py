@@ -1,0 +1,1 @@
+"""The data that passes between the stages, the errors, and small helpers that every layer uses."""

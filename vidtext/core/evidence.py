@@ -1,0 +1,153 @@
+"""The public detector interface: frames go in, evidence comes out."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import KW_ONLY, dataclass, fields
+from numbers import Integral, Real
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+
+from vidtext.core.errors import InputError
+
+KINDS = ("object", "activity", "scene")
+MAX_FRAMES_PER_SECOND = 1_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    """An upright RGB picture (height x width x 3, uint8), `seconds` after the video's start."""
+
+    image: np.ndarray
+    seconds: float
+
+
+@dataclass(frozen=True)
+class Sampling:
+    """The frames that a detector wants, if it has a `sampling` attribute.
+
+    Frames are scaled down, never up, until the shorter side is at most `short_side_pixels`. Each is the
+    first at or after its tick, or a cheaper one to decode that is within `tolerance_seconds` of the tick.
+    """
+
+    frames_per_second: float = 1.0
+    short_side_pixels: int = 1080
+    tolerance_seconds: float = 0.0
+
+    def __post_init__(self) -> None:
+        rate, side, tolerance = self.frames_per_second, self.short_side_pixels, self.tolerance_seconds
+        if not (isinstance(rate, Real) and 0 < rate <= MAX_FRAMES_PER_SECOND):
+            raise InputError(
+                f"a Sampling's frames_per_second is {rate!r}; it must be above 0, and at most {MAX_FRAMES_PER_SECOND}"
+            )
+        if not (isinstance(side, Integral) and side >= 1):
+            raise InputError(f"a Sampling's short_side_pixels is {side!r}; it must be a whole number, 1 or more")
+        if not (isinstance(tolerance, Real) and tolerance >= 0):
+            raise InputError(f"a Sampling's tolerance_seconds is {tolerance!r}; it must be 0 or more")
+
+
+class Box(NamedTuple):
+    """Edges as fractions of the frame's width and height."""
+
+    left: float
+    top: float
+    right: float
+    bottom: float
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """Something that may be in the clip.
+
+    An activity's label is a verb or a verb phrase, in any form: "move", "slicing a potato". A detector that
+    knows who takes part gives `subject` and `object`. The object "another" is a second of
+    the subject's kind, whatever that is. `count` is how many of an object are in view at once.
+    """
+
+    label: str
+    kind: str = "object"
+    probability: float = 1.0
+    _: KW_ONLY
+    seconds: float | None = None
+    box: Box | None = None
+    count: int | None = None
+    colour: str | None = None
+    subject: str | None = None
+    object: str | None = None
+    detector: str | None = None  # filled in by the pipeline
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.label, str) or not self.label.strip():
+            raise ValueError(f"label is {self.label!r}; it must be non-empty text")
+        if self.kind not in KINDS:
+            raise ValueError(f"kind of {self.label!r} is {self.kind!r}; it must be one of {', '.join(KINDS)}")
+        if not 0 <= self.probability <= 1:
+            raise ValueError(f"probability of {self.label!r} is {self.probability}; it must be from 0 to 1")
+        if self.seconds is not None and not 0 <= self.seconds < math.inf:
+            raise ValueError(f"seconds of {self.label!r} is {self.seconds}; it must be 0 or more")
+        if self.count is not None and self.count < 1:
+            raise ValueError(f"count of {self.label!r} is {self.count}; it must be 1 or more")
+        if self.box is not None and not (len(self.box) == 4 and all(0 <= edge <= 1 for edge in self.box)):
+            raise ValueError(f"box of {self.label!r} is {self.box}; it must be four fractions from 0 to 1")
+        # Models give NumPy and torch scalars, which JSON cannot hold.
+        for name, plain in _PLAIN_TYPES.items():
+            if (value := getattr(self, name)) is not None:
+                super().__setattr__(name, plain(value))
+
+    def found_by(self, detector: str) -> "Evidence":
+        """A copy that names its detector. `replace` would check every field again, for hundreds of these a clip."""
+        named = object.__new__(type(self))
+        vars(named).update(vars(self), detector=detector)
+        return named
+
+    def to_dict(self) -> dict[str, Any]:
+        """The fields that are known."""
+        return {f.name: value for f in fields(self) if (value := getattr(self, f.name)) is not None}
+
+
+_PLAIN_TYPES: dict[str, Any] = {
+    "probability": float,
+    "seconds": float,
+    "count": int,
+    "box": lambda edges: Box(*map(float, edges)),
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Embedding:
+    """A frame's vector in `encoder`'s space, scaled to length 1. A detector may yield these beside its evidence.
+
+    Search and the mental states reuse them. `weight` is the number of sampled frames that it stands for.
+    """
+
+    vector: np.ndarray
+    seconds: float
+    encoder: str
+    weight: float = 1.0
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.encoder, str) or not self.encoder.strip():
+            raise ValueError(f"an embedding's encoder is {self.encoder!r}; it must be a name")
+        whose = f"an embedding from {self.encoder}"
+        vector = np.asarray(self.vector, np.float32)
+        if vector.ndim != 1 or not vector.size:
+            raise ValueError(f"{whose} has the shape {vector.shape}; it must be one row of numbers")
+        if not 0 < (length := float(np.linalg.norm(vector.astype(float)))) < math.inf:
+            raise ValueError(f"{whose} has the length {length}; its numbers must be finite, and not all 0")
+        if not 0 <= self.seconds < math.inf:
+            raise ValueError(f"seconds of {whose} is {self.seconds}; it must be 0 or more")
+        if not 0 < self.weight < math.inf:
+            raise ValueError(f"weight of {whose} is {self.weight}; it must be above 0")
+        is_unit = math.isclose(length, 1, abs_tol=1e-3)
+        unit = vector if is_unit else (vector.astype(float) / length).astype(np.float32)
+        vars(self).update(vector=unit, seconds=float(self.seconds), weight=float(self.weight))
+
+
+class Detector(Protocol):
+    """Any object with this method. It is called once for a short clip, and once per part of a long video.
+
+    It may also have `sampling`; `thread_safe = True`, to be called for several clips at once; and
+    `open_vocabulary = True`, if it scores thousands of labels and not a chosen few.
+    """
+
+    def detect(self, frames: Sequence[Frame]) -> Iterable[Evidence | Embedding]: ...

@@ -1,0 +1,1 @@
+"""Finds the detectors, shows them frames, and checks the evidence that they give."""

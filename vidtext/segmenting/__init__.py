@@ -1,0 +1,1 @@
+"""Splits a video into parts, and joins those that show one event."""

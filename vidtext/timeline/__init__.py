@@ -1,1 +1,0 @@
-"""Splits a video into events, and tells them in order."""
