@@ -10,13 +10,14 @@ from vidtext import Frame
 MIN_GAIN = 0.01  # a frame is worth encoding if it brings the others this much nearer to an encoded one
 
 
-def representatives(frames: Sequence[Frame], most: int) -> dict[int, int]:
+def select_keyframes(frames: Sequence[Frame], max_count: int) -> dict[int, int]:
     """The index of each chosen frame, in order, with the number of frames that are nearest to it."""
-    small = np.array([Image.fromarray(frame.image).resize((12, 12), Image.Resampling.BOX) for frame in frames]) / 255
-    distances = np.abs(small[:, None] - small[None]).mean(axis=(2, 3, 4))
+    pictures = (Image.fromarray(frame.image) for frame in frames)
+    thumbnails = np.array([picture.resize((12, 12), Image.Resampling.BOX) for picture in pictures]) / 255
+    distances = np.abs(thumbnails[:, None] - thumbnails[None]).mean(axis=(2, 3, 4))
     chosen: list[int] = []
     nearest = np.ones(len(frames))
-    while len(chosen) < most:
+    while len(chosen) < max_count:
         gains = np.maximum(nearest - distances, 0).mean(axis=1)
         if chosen and gains.max() < MIN_GAIN:
             break

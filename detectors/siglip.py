@@ -6,26 +6,25 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
+from scipy.special import expit, softmax
 
 from vidtext import Embedding, Evidence, Frame, ModelError, Sampling, Settings
-from vidtext.core.ranking import largest
-from vidtext.knowledge.lexicon import PLAIN_PEOPLE
+from vidtext.detection.toolkit import PLAIN_PEOPLE, content_box, largest
 from vidtext.models.siglip import Encoder, average_picture, unit
-from vidtext.video.bars import content_box
 
-from .keyframes import representatives
+from .keyframes import select_keyframes
 
 MAX_FRAMES = 3
 SECONDS_PER_FRAME = 3
 SAME_SCENE_COSINE = 0.7
-LISTED = {"activity": 300, "object": 20, "scene": 8, "actor": 22}
+TOP_K = {"activity": 300, "object": 20, "scene": 8, "actor": 22}
 # Log-odds are SLOPE times the score, plus the kind's bias. benchmarks/tune.py fits the biases.
 SLOPE = 80.0
 BIASES = {"activity": -10.9, "object": -8.6, "scene": -7.3, "actor": -6.6}
 AVERAGE_SHARE = 0.3  # some labels match every picture, so this much of an average picture is taken off
-ANIMAL_SHARE = 0.4
-RARITY = 0.6
-SURE_COLOUR = 0.6
+ANIMAL_SHARE = 0.4  # how much of an activity's likeness to the animal in view is taken off
+RARITY_PENALTY = 0.6  # the log-odds that a label loses for each unit of its log frequency rank
+MIN_COLOUR_PROBABILITY = 0.6
 COUNT_MARGIN = 0.012  # the score by which "two dogs" must beat "a dog"
 
 
@@ -41,12 +40,13 @@ class SiglipDetector:
             )
         self.encoder.start_loading("image")
         self._vectors = vectors = settings.knowledge.vectors
-        self._rows = {kind: np.flatnonzero(vectors.kinds == kind) for kind in LISTED}
+        self._rows = {kind: np.flatnonzero(vectors.kinds == kind) for kind in TOP_K}
         # Labels come commonest first. A common one is listed on less evidence, since the text will favour it.
-        self._rarity = {kind: RARITY * np.log(np.arange(len(rows)) + 20) / SLOPE for kind, rows in self._rows.items()}
-        self._rarity["actor"][
-            [vectors.labels[row] in PLAIN_PEOPLE for row in self._rows["actor"]]
-        ] = -1  # always listed
+        self._penalties = {
+            kind: RARITY_PENALTY * np.log(np.arange(len(rows)) + 20) / SLOPE for kind, rows in self._rows.items()
+        }
+        always_listed = [vectors.labels[row] in PLAIN_PEOPLE for row in self._rows["actor"]]
+        self._penalties["actor"][always_listed] = -1
         animals = {name for name, noun in settings.knowledge.lexicon.nouns.items() if noun.category == "animal"}
         self._animals = [row for row in self._rows["actor"].tolist() if vectors.labels[row] in animals]
         self._names_no_animal = (vectors.kinds == "activity") & [noun not in animals for noun in vectors.nouns]
@@ -61,7 +61,7 @@ class SiglipDetector:
 
     def detect(self, frames: Sequence[Frame]) -> Iterator[Evidence | Embedding]:
         seconds = frames[-1].seconds - frames[0].seconds
-        weights = representatives(frames, min(MAX_FRAMES, 1 + math.ceil(max(0, seconds - 1.5) / SECONDS_PER_FRAME)))
+        weights = select_keyframes(frames, min(MAX_FRAMES, 1 + math.ceil(max(0, seconds - 1.5) / SECONDS_PER_FRAME)))
         vectors = self.encoder.embed_images([_without_bars(frames[index].image) for index in weights])
         embeddings = [
             Embedding(vector, frames[index].seconds, self.encoder.name, weight)
@@ -72,11 +72,11 @@ class SiglipDetector:
 
     def evidence(self, embeddings: Sequence[Embedding]) -> Iterator[Evidence]:
         picture, seconds = _main_scene(embeddings)
-        distinct = picture - AVERAGE_SHARE * average_picture()
-        scores = self._vectors.cosines(distinct)
-        scores -= self._owed_to_animal(scores)
+        centred = picture - AVERAGE_SHARE * average_picture()
+        scores = self._vectors.cosines(centred)
+        scores -= self._animal_bias(scores)
         for kind, rows in self._rows.items():
-            listed = rows[largest(scores[rows] - self._rarity[kind], LISTED[kind])]
+            listed = rows[largest(scores[rows] - self._penalties[kind], TOP_K[kind])]
             for row, score in zip(listed.tolist(), scores[listed].tolist(), strict=True):
                 label = self._vectors.labels[row]
                 yield Evidence(
@@ -88,11 +88,11 @@ class SiglipDetector:
                     colour=self._colour(label, scores),
                 )
         if self._own_labels:
-            for own, score in zip(self._own_labels, self._own_vectors @ distinct, strict=True):
+            for own, score in zip(self._own_labels, self._own_vectors @ centred, strict=True):
                 yield replace(own, probability=_probability(score, own.kind), seconds=seconds)
 
-    def _owed_to_animal(self, scores: np.ndarray) -> np.ndarray | float:
-        """What activities score merely for the animal in view: a perched bird looks like "flying" too."""
+    def _animal_bias(self, scores: np.ndarray) -> np.ndarray | float:
+        """The part of each activity's score that comes only from the animal in view, as "flying" does from a bird."""
         animal = max(self._animals, key=scores.__getitem__, default=None)
         if animal is None or (presence := _probability(scores[animal], "actor")) < 0.05:
             return 0.0
@@ -102,8 +102,9 @@ class SiglipDetector:
         rows = self._variants.get(("colour", noun))
         if not rows:
             return None
-        odds = np.exp(SLOPE * scores[rows])
-        return self._vectors.labels[rows[odds.argmax()]] if odds.max() >= SURE_COLOUR * odds.sum() else None
+        probabilities = softmax(SLOPE * scores[rows])
+        best = probabilities.argmax()
+        return self._vectors.labels[rows[best]] if probabilities[best] >= MIN_COLOUR_PROBABILITY else None
 
     def _count(self, noun: str, score_of_one: float, scores: np.ndarray) -> int | None:
         rows = self._variants.get(("count", noun))
@@ -113,7 +114,7 @@ class SiglipDetector:
 
 
 def _without_bars(image: np.ndarray) -> np.ndarray:
-    """The reader crops the bars that a whole video has. In a compilation, they come and go."""
+    """Crop this frame's own black bars. The reader crops only those that last the whole video."""
     left, top, right, bottom = np.round(np.multiply(content_box([image]), image.shape[1::-1] * 2)).astype(int)
     return image[top:bottom, left:right]
 
@@ -129,4 +130,4 @@ def _main_scene(embeddings: Sequence[Embedding]) -> tuple[np.ndarray, float]:
 
 
 def _probability(score: float, kind: str) -> float:
-    return float(f"{1 / (1 + math.exp(-SLOPE * score - BIASES[kind])):.5g}")
+    return float(f"{expit(float(SLOPE * score + BIASES[kind])):.5g}")
