@@ -10,7 +10,7 @@ from pathlib import Path
 from unittest.mock import patch
 
 import vidtext
-from vidtext.core.triple import Hypothesis, Triple
+from vidtext.core.clause import Hypothesis, Triple
 from vidtext.feelings import Feelings
 from vidtext.knowledge import Knowledge
 

@@ -12,25 +12,21 @@ from PIL import Image
 
 from vidtext.core.description import Alternative, Description, Event, Statement
 from vidtext.core.errors import DetectorError, InputError, VideoError
-from vidtext.core.evidence import Detector, Embedding, Evidence, Frame
+from vidtext.core.evidence import OVERVIEW, Detector, Embedding, Evidence, Frame
 from vidtext.core.parallel import ordered_map, usable_cores
-from vidtext.detection.detector_set import Panel
+from vidtext.detection.detector_set import DetectorSet
 from vidtext.detection.labels import Labels, read_labels
 from vidtext.detection.registry import build_detector, name_of
 from vidtext.detection.settings import Settings
 from vidtext.feelings import Feelings
 from vidtext.knowledge import Knowledge
-from vidtext.planning.explanation import Grounds
-from vidtext.planning.paper import PaperPlanner
-from vidtext.planning.planner import Planner
-from vidtext.segmenting.parts import OVERVIEW, Part, read_parts
+from vidtext.presets import find_preset
+from vidtext.segmenting.parts import Part, read_parts
 from vidtext.segmenting.scenes import Scene, goes_on, join, strongest
 from vidtext.segmenting.summary import summarise
 from vidtext.video import Source, Video
 from vidtext.wording import story
-from vidtext.wording.realizer import Details, Realizer
 
-PRESET_DETECTORS = {"default": ("siglip", "motion"), "paper": ("detr", "stip")}
 ALTERNATIVES = 4
 THUMBNAIL_PIXELS = 256
 
@@ -38,7 +34,7 @@ THUMBNAIL_PIXELS = 256
 class Describer:
     """Loads the models once, fetching and preparing them on first use.
 
-    `detectors` replace the preset's; name "siglip" and "motion" among them to keep the default ones.
+    `detectors` replace the preset's; name those among them to keep them.
     """
 
     def __init__(
@@ -52,27 +48,22 @@ class Describer:
         threads: int | None = None,
         detail: bool = False,
     ) -> None:
-        if preset not in PRESET_DETECTORS:
-            raise InputError(f"preset is {preset!r}; it must be one of {', '.join(PRESET_DETECTORS)}")
+        parts = find_preset(preset)
         if threads is not None and threads < 1:
             raise InputError(f"threads is {threads}; it must be 1 or more")
         self.knowledge = Knowledge(knowledge)
-        self._threads, self._detail, self._paper = threads or usable_cores(), detail, preset == "paper"
+        self._threads, self._detail = threads or usable_cores(), detail
         own_labels = () if labels is None else read_labels(labels, self.knowledge.lexicon)
         settings = Settings(knowledge=self.knowledge, labels=own_labels, device=device, threads=threads)
         if not isinstance(detectors, list | tuple | None):
             raise InputError(f"detectors must be a list, such as [{name_of(detectors)}]")
-        wanted = detectors or PRESET_DETECTORS[preset]
-        self._panel = Panel([(name_of(one), build_detector(one, settings)) for one in wanted])
-        if own_labels and not self._panel.open_vocabulary:
-            raise InputError("labels need a detector that can look for any words: add the detector siglip")
-        self.planner = (
-            PaperPlanner(self.knowledge)
-            if self._paper
-            else Planner(self.knowledge, self._panel.open_vocabulary, {label.label for label in own_labels})
-        )
-        self._realizer = Realizer(self.knowledge, paper=self._paper)
-        self._feelings = Feelings(self.knowledge, "ens" if self._paper else "default")
+        wanted = detectors or parts.detectors
+        self._detectors = DetectorSet([(name_of(one), build_detector(one, settings)) for one in wanted])
+        if own_labels and not self._detectors.open_vocabulary:
+            raise InputError("labels need a detector that can look for any words, such as the default preset's")
+        self.planner = parts.planner(self.knowledge, self._detectors.open_vocabulary, {own.label for own in own_labels})
+        self._realizer = parts.realizer(self.knowledge)
+        self._feelings = Feelings(self.knowledge, parts.feelings)
 
     def describe(
         self,
@@ -91,7 +82,7 @@ class Describer:
         """`describe` for each, lazily and in order, several at once. A clip that fails gets `error` set."""
         if isinstance(sources, str | os.PathLike):
             raise InputError(f"describe_many takes a list of clips, such as [{os.fspath(sources)!r}]")
-        at_once = self._threads if self._panel.thread_safe else 1
+        at_once = self._threads if self._detectors.thread_safe else 1
         is_one = isinstance(sources, Sequence) and len(sources) == 1
 
         def attempt(source: Source) -> Description:
@@ -113,7 +104,7 @@ class Describer:
 
     def story(self, events: Iterable[Event]) -> Iterator[tuple[Event, str]]:
         """Each event that has a sentence, with that sentence reworded to follow the one before."""
-        return story.tell(events, self._realizer)
+        return story.tell(events, self._realizer.nouns)
 
     def detect(
         self, source: Source | Video, *, start_seconds: float | None = None, end_seconds: float | None = None
@@ -121,8 +112,8 @@ class Describer:
         """The evidence alone, likeliest first."""
         evidence: list[Evidence] = []
         with self._open(source, start_seconds, end_seconds) as video:
-            for part in read_parts(video, self._panel.samplings, timeline=False):
-                evidence = strongest([*evidence, *self._panel.watch(part)[0]])
+            for part in read_parts(video, self._detectors.samplings, timeline=False):
+                evidence = strongest([*evidence, *self._detectors.detect(part.visible_frames)[0]])
         return evidence
 
     def interpret(self, evidence: Iterable[Evidence], embeddings: Sequence[Embedding] = ()) -> Statement:
@@ -146,12 +137,12 @@ class Describer:
             ours, theirs = ([triple for triple, _ in self.planner.choose(one.hypotheses, 1)] for one in (first, second))
             return ours == theirs
 
-        parts = read_parts(video, self._panel.samplings, timeline=timeline)
-        scenes = ordered_map(self._scene, parts, threads if self._panel.thread_safe else 1)
+        parts = read_parts(video, self._detectors.samplings, timeline=timeline)
+        scenes = ordered_map(self._scene, parts, threads if self._detectors.thread_safe else 1)
         return join(join(scenes, goes_on), say_the_same)
 
     def _scene(self, part: Part) -> Scene:
-        evidence, embeddings = self._panel.watch(part)
+        evidence, embeddings = self._detectors.detect(part.visible_frames)
         frames = part.frames.get(OVERVIEW, [])
         thumbnails = [
             _thumbnail(frames[index]) for index in sorted({len(frames) * sixth // 6 for sixth in (1, 3, 5)}) if frames
@@ -165,24 +156,25 @@ class Describer:
 
     def _statement(self, scene: Scene) -> Statement:
         seen = Statement(embeddings=scene.embeddings, thumbnails=scene.thumbnails)
-        worded, evidence = [], strongest(scene.evidence)
-        for triple, confidence in self.planner.choose(scene.hypotheses, 1 + ALTERNATIVES):
-            grounds = Grounds(self.knowledge, self.planner.reader, triple, evidence)
-            details, detail_words = (Details(), []) if self._paper else grounds.details(rich=self._detail)
-            if not self._panel.open_vocabulary:  # with few labels to choose from, even a doubtful one has no rival
-                confidence *= grounds.sureness()
-            worded.append((*self._realizer.realize(triple, details), round(confidence, 3), grounds, detail_words))
-        if not worded:
+        evidence, choices = strongest(scene.evidence), self.planner.choose(scene.hypotheses, 1 + ALTERNATIVES)
+        if not choices:
             return seen
-        (sentence, triple, confidence, grounds, detail_words), *others = worded
+        plans = [self.planner.plan(choice, evidence, detail=self._detail) for choice in choices]
+        sentence, *others = (self._realizer.realize(plan.triple, plan.details) for plan in plans)
+        triple = plans[0].triple._replace(preposition=sentence.preposition)  # a realizer may choose its own
+        confidence = round(plans[0].confidence, 3)
         states, reasons = self._feelings.infer(triple, scene.hypotheses, scene.evidence, scene.embeddings)
         return replace(
             seen,
-            sentence=sentence,
+            sentence=str(sentence),
+            structure=sentence,
             **triple._asdict(),
             confidence=confidence,
-            alternatives=[Alternative(other[0], min(other[2], confidence)) for other in others],
-            words=grounds.main_words() + detail_words,
+            alternatives=[
+                Alternative(str(other), min(round(plan.confidence, 3), confidence))
+                for other, plan in zip(others, plans[1:], strict=True)
+            ],
+            words=plans[0].words,
             mental_states=states,
             state_reasons=reasons,
         )

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import vidtext
 from vidtext import Evidence
-from vidtext.core.triple import Hypothesis, Triple
+from vidtext.core.clause import Hypothesis, Triple
 from vidtext.feelings import MODELS, Feelings, feel, format_states
 from vidtext.feelings.model import Part, Query, mix_and_prune
 from vidtext.knowledge import DEFAULT_FOLDER, Knowledge

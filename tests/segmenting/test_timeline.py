@@ -6,7 +6,7 @@ import pytest
 from videos import H264, ffmpeg
 
 import vidtext
-from vidtext import Event, Evidence
+from vidtext import Evidence
 
 BIRDS = {"bird", "cockatoo", "parrot"}
 
@@ -59,22 +59,3 @@ def test_events_come_while_the_video_is_still_being_read(joined):
     first = next(vidtext.Describer([clock]).timeline(joined))
     assert "dog" in first.sentence
     assert clock.latest < 28
-
-
-def event(sentence, subject, target):
-    return Event(sentence=sentence, subject=subject, object=target, start_seconds=0, end_seconds=1)
-
-
-@pytest.mark.parametrize(
-    ("following", "told"),
-    [
-        (event("A woman is frying an onion.", "woman", "onion"), "Then she is frying it."),
-        (event("A woman is picking up onions.", "woman", "onion"), "Then she is picking them up."),
-        (event("A woman is looking at an onion.", "woman", "onion"), "Then she is looking at it."),
-        (event("A woman is washing a pan.", "woman", "pan"), "Then she is washing a pan."),
-        (event("A dog is eating an onion.", "dog", "onion"), "Then a dog is eating an onion."),
-    ],
-)
-def test_the_story_refers_back(describer, following, told):
-    first = event("A woman is slicing an onion.", "woman", "onion")
-    assert [text for _, text in describer.story([first, following])] == [first.sentence, told]

@@ -1,8 +1,9 @@
 import pytest
 
-from vidtext.core.triple import Triple
+from vidtext.core.clause import Details, Triple
 from vidtext.knowledge import Knowledge
-from vidtext.wording.realizer import Details, Realizer
+from vidtext.wording.paper import PaperRealizer
+from vidtext.wording.realizer import Realizer
 
 
 @pytest.fixture(scope="module")
@@ -36,10 +37,10 @@ def knowledge():
     ],
 )
 def test_wording(knowledge, triple, details, sentence):
-    assert Realizer(knowledge).realize(Triple(*triple), Details(**details))[0] == sentence
+    assert str(Realizer(knowledge).realize(Triple(*triple), Details(**details))) == sentence
 
 
 def test_the_papers_template_finds_the_preposition(knowledge):
-    sentence, triple = Realizer(knowledge, paper=True).realize(Triple("person", "sit", None, "bench"))
-    assert triple.preposition == "on"
-    assert sentence.endswith(("on a bench.", "on the bench."))
+    sentence = PaperRealizer(knowledge).realize(Triple("person", "sit", None, "bench"))
+    assert sentence.preposition == "on"
+    assert str(sentence).endswith(("on a bench.", "on the bench."))

@@ -3,6 +3,7 @@
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
+from vidtext.core.clause import Sentence
 from vidtext.core.evidence import Embedding, Evidence, Frame
 
 SCHEMA = 1
@@ -31,7 +32,7 @@ class Word:
 
 @dataclass(frozen=True, kw_only=True)
 class Statement:
-    """One sentence with its grounds. With nothing to see, the sentence and its words are None."""
+    """One sentence with its evidence. With nothing to see, the sentence and its words are None."""
 
     sentence: str | None = None
     subject: str | None = None
@@ -43,7 +44,8 @@ class Statement:
     mental_states: dict[str, Distribution] = field(default_factory=dict)  # by subject, object and all
     words: list[Word] = field(default_factory=list)
     state_reasons: list[dict[str, Any]] = field(default_factory=list)
-    # These two are not part of the JSON.
+    # These three are not part of the JSON.
+    structure: Sentence | None = field(default=None, repr=False, compare=False)
     embeddings: list[Embedding] = field(default_factory=list, repr=False, compare=False)
     thumbnails: list[Frame] = field(default_factory=list, repr=False, compare=False)
 
@@ -64,7 +66,7 @@ class Statement:
     def _repr_html_(self) -> str:
         from vidtext.core.notebook import to_html
 
-        return to_html(self)
+        return to_html(self, self if isinstance(self, Description) else Description())
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -6,18 +6,16 @@ from typing import Any
 
 import jinja2
 
-from vidtext.collection.store.records import Record
-from vidtext.collection.store.statements import ACTOR_ROLES
-from vidtext.feelings import format_reason
+from vidtext.core.states import ACTOR_ROLES, format_reason
 
 STATES_SHOWN = 6
 EVIDENCE_SHOWN = 3  # for each word
 
 
 @cache
-def templates() -> jinja2.Environment:
+def templates(package: str) -> jinja2.Environment:
     environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("vidtext.collection.report", "."),
+        loader=jinja2.PackageLoader(package, "."),
         autoescape=True,
         trim_blocks=True,
         undefined=jinja2.StrictUndefined,
@@ -30,7 +28,7 @@ def jpeg_url(jpeg: bytes) -> str:
     return f"data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}"
 
 
-def statement_view(statement: Record) -> dict[str, Any]:
+def statement_view(statement: dict[str, Any]) -> dict[str, Any]:
     """Of a description or an event, in its JSON form."""
     reasons = statement.get("state_reasons") or []
     names = {reason["role"]: reason["who"] for reason in reasons}  # such as "car's driver"

@@ -46,6 +46,11 @@ class Sampling:
             raise InputError(f"a Sampling's tolerance_seconds is {tolerance!r}; it must be 0 or more")
 
 
+# The pipeline reads these two itself, so a detector that asks for one adds no decoding.
+OVERVIEW = Sampling(short_side_pixels=224)  # always: for thumbnails, blankness and rough cuts
+CUT_WATCH = Sampling(frames_per_second=4, short_side_pixels=112)  # to find cuts for a timeline
+
+
 class Box(NamedTuple):
     """Edges as fractions of the frame's width and height."""
 

@@ -3,7 +3,6 @@
 from typing import Any
 
 from vidtext.core.clock import clock
-from vidtext.core.description import Description, Statement
 from vidtext.core.display import jpeg_url, statement_view, templates
 from vidtext.core.states import LIKELIEST_STATES
 from vidtext.core.thumbnails import to_jpeg
@@ -12,10 +11,10 @@ FRAMES_SHOWN = 4
 EVENTS_SHOWN = 50  # a notebook saves every picture in its own file
 
 
-def to_html(statement: Statement) -> str:
-    clip = statement if isinstance(statement, Description) else Description()
+def to_html(statement: Any, clip: Any) -> str:
+    """`clip` is the Description whose path, warnings and timeline are shown with the statement."""
     events = clip.timeline or []
-    template = templates().get_template("notebook.html")
+    template = templates("vidtext.core").get_template("notebook.html")
     page = template.render(
         clip=clip,
         main=_view(statement, FRAMES_SHOWN),
@@ -27,7 +26,7 @@ def to_html(statement: Statement) -> str:
     return page.encode(errors="backslashreplace").decode()  # a file name need not be valid text
 
 
-def _view(statement: Statement, most_frames: int) -> dict[str, Any]:
+def _view(statement: Any, most_frames: int) -> dict[str, Any]:
     frames = statement.thumbnails
     count = min(most_frames, len(frames))
     spread = [frames[(2 * place + 1) * len(frames) // (2 * count)] for place in range(count)]

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+ACTOR_ROLES = ("subject", "object")
 LIKELIEST_STATES = 3
 
 

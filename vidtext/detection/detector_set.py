@@ -1,13 +1,12 @@
 """Shows a part of a video to the detectors, and checks what they answer."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from vidtext.core.errors import DetectorError, VidtextError
 from vidtext.core.evidence import Detector, Embedding, Evidence, Frame, Sampling
-from vidtext.segmenting.parts import OVERVIEW, Part
 
 
-class Panel:
+class DetectorSet:
     """The detectors, by name."""
 
     def __init__(self, detectors: Sequence[tuple[str, Detector]]) -> None:
@@ -21,12 +20,11 @@ class Panel:
         self.thread_safe = all(getattr(detector, "thread_safe", False) for _, detector in detectors)
         self.open_vocabulary = {name for name, one in self._detectors.items() if getattr(one, "open_vocabulary", False)}
 
-    def watch(self, part: Part) -> tuple[list[Evidence], list[Embedding]]:
-        """Nothing is made of a blank part."""
+    def detect(self, frames_by_sampling: Mapping[Sampling, list[Frame]]) -> tuple[list[Evidence], list[Embedding]]:
         evidence: list[Evidence] = []
         embeddings: list[Embedding] = []
         for name, detector in self._detectors.items():
-            if OVERVIEW in part.frames and (frames := part.frames.get(_sampling(detector))):
+            if frames := frames_by_sampling.get(_sampling(detector)):
                 for item in _findings(name, detector, frames):
                     if isinstance(item, Evidence):
                         evidence.append(item)

@@ -11,7 +11,7 @@ import numpy as np
 import vidtext
 from vidtext.core.description import Distribution
 from vidtext.core.evidence import Embedding, Evidence
-from vidtext.core.triple import Triple
+from vidtext.core.clause import Triple
 from vidtext.evaluation.feeling_data import Annotation, read_annotations, read_seed_states
 from vidtext.evaluation.feeling_metrics import bootstrap_p_value, cwsa_f1, f1, sa_f1
 from vidtext.feelings import Feelings, paper

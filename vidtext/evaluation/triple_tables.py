@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 from tqdm import tqdm
 
+from vidtext.core.clause import Triple
 from vidtext.core.errors import require
-from vidtext.core.triple import Triple
 from vidtext.describer import Describer
 from vidtext.evaluation.captions import plain, read_captioned_clips, score_captions
 from vidtext.evaluation.triples import (
@@ -30,7 +30,7 @@ from vidtext.mining.tables import build_svo, normalise
 from vidtext.planning.paper import PaperPlanner
 from vidtext.training import read_captions
 from vidtext.training.discovery import held_out_activities
-from vidtext.wording.realizer import Realizer
+from vidtext.wording.paper import PaperRealizer
 
 # The paper's figures, from its own 185 test clips: binary, then WUP, each of subject, verb, object and all.
 PUBLISHED = {
@@ -79,9 +79,9 @@ class TripleTables:
                 Triple(d.subject, d.verb, d.preposition, d.object) if d.subject and d.verb else None for d in described
             ],
         }
-        realizer = Realizer(self._knowledge, paper=True)
+        realizer = PaperRealizer(self._knowledge)
         sentences = {
-            name: [triple and realizer.realize(triple)[0] for triple in methods[name]] for name in PUBLISHED_SENTENCES
+            name: [triple and str(realizer.realize(triple)) for triple in methods[name]] for name in PUBLISHED_SENTENCES
         }
         sentences["default pipeline"] = [description.sentence for description in described]
         commonest = self._scored("commonest words", [majority(self._gold)] * len(self._gold), self._gold)

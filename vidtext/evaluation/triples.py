@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from vidtext.core.triple import Triple
+from vidtext.core.clause import Triple
 from vidtext.knowledge.lexicon import Lexicon
 from vidtext.mining.clauses import extract_clauses
 from vidtext.mining.parsing import map_parsed

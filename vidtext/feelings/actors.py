@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
 
-from vidtext.core.triple import Hypothesis, Triple
+from vidtext.core.clause import Hypothesis, Triple
 from vidtext.feelings.model import Part
 from vidtext.feelings.names import HUMANS, MINDS, Names
 from vidtext.feelings.tables import StateTables

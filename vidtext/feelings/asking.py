@@ -8,7 +8,7 @@ from typing import Any
 
 from vidtext.core.description import SCHEMA, Distribution
 from vidtext.core.evidence import Evidence
-from vidtext.core.triple import Triple
+from vidtext.core.clause import Triple
 from vidtext.feelings.inference import Feelings
 from vidtext.knowledge import Knowledge
 

@@ -10,7 +10,7 @@ from vidtext.core.description import Distribution
 from vidtext.core.errors import InputError
 from vidtext.core.evidence import Embedding, Evidence
 from vidtext.core.states import likeliest
-from vidtext.core.triple import Hypothesis, Triple
+from vidtext.core.clause import Hypothesis, Triple
 from vidtext.feelings import paper
 from vidtext.feelings.actors import DRIVER, Actors
 from vidtext.feelings.index import ROLES

@@ -8,7 +8,7 @@ from vidtext.knowledge import Knowledge
 from vidtext.knowledge.inflection import PARTICLES, base_forms, guess_verb
 from vidtext.knowledge.lexicon import PLAIN_PEOPLE
 from vidtext.knowledge.usage import PREPOSITIONS
-from vidtext.wording.realizer import MANY, NUMBERS
+from vidtext.core.clause import MANY, NUMBERS
 
 COUNTS = {word: count for count, word in NUMBERS.items()}
 DETERMINERS = {"a", "an", "the", "some", "his", "her", "its", "their", "another"}

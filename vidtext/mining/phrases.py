@@ -3,10 +3,11 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from vidtext.core.clause import MANY
 from vidtext.knowledge import Knowledge
 from vidtext.knowledge.labels import LabelReader
 from vidtext.knowledge.lexicon import ACTORS
@@ -17,7 +18,8 @@ from vidtext.mining.senses import is_grave
 from vidtext.mining.vocabulary import min_count
 from vidtext.models.siglip import Encoder
 from vidtext.planning.candidates import Phrase
-from vidtext.wording.realizer import MANY, Realizer
+from vidtext.wording.nouns import Nouns
+from vidtext.wording.realizer import Realizer
 
 MAX_PHRASES = 25_000
 VERB_SHARE = 0.15  # SigLIP sees mostly a phrase's noun, so its verb alone is mixed in
@@ -46,7 +48,11 @@ def build_vectors(clauses: Counter[Clause], knowledge: Knowledge, *, progress: b
 
 
 def _nouns(knowledge: Knowledge) -> Iterator[Label]:
-    nouns, phrase = knowledge.lexicon.nouns, Realizer(knowledge).noun_phrase
+    nouns, wording = knowledge.lexicon.nouns, Nouns(knowledge.lexicon)
+
+    def phrase(*arguments: Any, **options: Any) -> str:
+        return wording.phrase(*arguments, **options).text
+
     for name, noun in nouns.items():
         if noun.category != "abstract" and noun.visible:
             kind = "actor" if noun.category in ACTORS else "scene" if noun.category == "place" else "object"
@@ -61,7 +67,7 @@ def _nouns(knowledge: Knowledge) -> Iterator[Label]:
         name for name, noun in nouns.items() if noun.category in ("animal", "vehicle", "thing") and noun.form == "a"
     )
     for name in islice(paintable, COLOURED_NOUNS):
-        yield from (Label(colour, "colour", phrase(name, colour=colour), name) for colour in COLOURS)
+        yield from (Label(colour, "colour", phrase(name, attribute=colour), name) for colour in COLOURS)
 
 
 def _phrases(clauses: Counter[Clause], knowledge: Knowledge) -> Iterator[Label]:

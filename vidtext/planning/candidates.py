@@ -8,51 +8,55 @@ import numpy as np
 from vidtext.knowledge import Knowledge
 from vidtext.knowledge.lexicon import ACTORS
 from vidtext.knowledge.usage import DIRECT
-from vidtext.planning.support import ANOTHER, Support
+from vidtext.planning.findings import ANOTHER, Findings
 
 Phrase = tuple[str, str | None, str | None]  # verb, preposition, object
 
-MORE_THAN_A_HINT = 0.3  # a less likely verb only favours the phrases that a broad detector has listed
+MIN_VERB_PROBABILITY = 0.3  # a less likely verb only favours the phrases that an open-vocabulary detector has listed
 TOP_NOUNS = 6  # of each detector, to pair with bare verbs
 VERBS_FROM_TEXT = 8  # for each noun that no activity mentions
 
 
 class Candidates:
-    """`broad` is the support of the open-vocabulary detectors, and `specialists` that of the others."""
+    """Its methods take the findings of the open-vocabulary detectors, and those of the others."""
 
     def __init__(self, knowledge: Knowledge) -> None:
         self._lexicon, self._svo, self._usage = knowledge.lexicon, knowledge.svo, knowledge.usage
         self._verbs = list(self._lexicon.verbs)
         self._verb_tokens = self._svo.verb_tokens(self._verbs)
 
-    def subjects(self, broad: Sequence[Support], specialists: Sequence[Support]) -> list[str]:
+    def subjects(self, open_vocabulary: Sequence[Findings], closed_vocabulary: Sequence[Findings]) -> list[str]:
         """Always "person", for when nothing more can be told."""
         subjects = ["person"]
-        for support in broad:
-            subjects += (noun for noun in support.nouns if self._lexicon.category(noun) in ACTORS)
-        for support in specialists:
+        for findings in open_vocabulary:
+            subjects += (noun for noun in findings.nouns if self._lexicon.category(noun) in ACTORS)
+        for findings in closed_vocabulary:
             subjects += islice(
-                (noun for noun, found in support.nouns.items() if found.evidence.kind != "scene"), TOP_NOUNS
+                (noun for noun, found in findings.nouns.items() if found.evidence.kind != "scene"), TOP_NOUNS
             )
-            subjects += (subject for subject, _ in support.actions if subject)
+            subjects += (subject for subject, _ in findings.actions if subject)
         return _distinct(subjects)
 
-    def phrases(self, subjects: list[str], broad: Sequence[Support], specialists: Sequence[Support]) -> list[Phrase]:
+    def phrases(
+        self, subjects: list[str], open_vocabulary: Sequence[Findings], closed_vocabulary: Sequence[Findings]
+    ) -> list[Phrase]:
         """An object is only ever one that a detector saw, or that an activity names."""
-        phrases: list[Phrase] = [action.predicate[:3] for support in broad for action in support.actions]
+        phrases: list[Phrase] = [action.predicate[:3] for findings in open_vocabulary for action in findings.actions]
         named = {target for _, _, target in phrases}
-        seen = _distinct(noun for support in (*specialists, *broad) for noun in islice(support.nouns, TOP_NOUNS))
-        for support in specialists:
-            for (_, (verb, preposition, target, wording)), backing in support.actions.items():
+        seen = _distinct(
+            noun for findings in (*closed_vocabulary, *open_vocabulary) for noun in islice(findings.nouns, TOP_NOUNS)
+        )
+        for findings in closed_vocabulary:
+            for (_, (verb, preposition, target, wording)), finding in findings.actions.items():
                 if wording:
                     phrases.append((verb, preposition, target))
-                elif target or not broad or backing.evidence.probability >= MORE_THAN_A_HINT:
+                elif target or not open_vocabulary or finding.evidence.probability >= MIN_VERB_PROBABILITY:
                     targets = [*subjects] if target == ANOTHER else [target] if target else [None, *seen]
                     phrases += [self._joined(kind, noun) for kind in self._lexicon.expansion(verb) for noun in targets]
         if not phrases:
             phrases += self._suggested(subjects, [None, *seen] if seen else [])
-        elif broad:  # its phrases may lack the very nouns that a specialist is there for
-            special = _distinct(noun for support in specialists for noun in islice(support.nouns, TOP_NOUNS))
+        elif open_vocabulary:  # the mined phrases may lack a noun that only the user's detector knows
+            special = _distinct(noun for findings in closed_vocabulary for noun in islice(findings.nouns, TOP_NOUNS))
             phrases += self._suggested(subjects, [noun for noun in special if noun not in named])
         return list(dict.fromkeys(phrases))
 

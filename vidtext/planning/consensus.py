@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from vidtext.core.triple import Hypothesis, Triple
+from vidtext.core.clause import Hypothesis, Triple
 from vidtext.knowledge.lexicon import Lexicon
 
 TOP_CANDIDATES = 40

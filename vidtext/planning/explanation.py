@@ -1,23 +1,21 @@
 """Finds the evidence behind a chosen triple's words, and the details that the evidence allows beside them."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
+from vidtext.core.clause import Details, Triple
 from vidtext.core.description import Word
 from vidtext.core.evidence import Evidence
-from vidtext.core.triple import Triple
 from vidtext.knowledge import Knowledge
 from vidtext.knowledge.labels import LabelReader
-from vidtext.wording.realizer import Details
 
 SHOWN_EVIDENCE = 3
 SURE_PLACE, SURE_INSTRUMENT = 0.5, 0.2
 
 
-class Grounds:
+class Explainer:
     """`evidence` must come likeliest first."""
 
     def __init__(self, knowledge: Knowledge, reader: LabelReader, triple: Triple, evidence: Sequence[Evidence]) -> None:
@@ -45,7 +43,7 @@ class Grounds:
             words.append(Word(target, "object", (self._for_noun(target)[:1] + named)[:SHOWN_EVIDENCE], shares[2]))
         return words
 
-    def sureness(self) -> float:
+    def least_probability(self) -> float:
         """The probability of the least sure word that has evidence."""
         return min((word.evidence[0].probability for word in self.main_words() if word.evidence), default=1.0)
 
@@ -69,7 +67,7 @@ class Grounds:
         }
         is_in_a_phrase = self._activities(lambda item: self._reader.activity(item.label).object == target)
         plain = Details(object_count=None if is_in_a_phrase else 1, object_wording=self._own_wording())
-        return replace(plain, **values), list(words.values())
+        return plain._replace(**values), list(words.values())
 
     def _activities(self, wanted: Callable[[Evidence], bool]) -> list[Evidence]:
         return [item for item in self._evidence if item.kind == "activity" and wanted(item)][:SHOWN_EVIDENCE]

@@ -6,13 +6,15 @@ from typing import Literal
 
 import numpy as np
 
+from vidtext.core.clause import Details, Hypothesis, Triple
 from vidtext.core.evidence import Evidence
 from vidtext.core.ranking import largest
-from vidtext.core.triple import Hypothesis, Triple
 from vidtext.knowledge import Knowledge
 from vidtext.knowledge.labels import LabelReader
 from vidtext.knowledge.lexicon import PLAIN_PEOPLE
 from vidtext.knowledge.svo import SvoModel
+from vidtext.planning import Plan
+from vidtext.planning.explanation import Explainer
 
 TOP_OBJECTS, TOP_VERBS = 5, 10
 KEPT_HYPOTHESES = 200
@@ -63,6 +65,13 @@ class PaperPlanner:
 
     def choose(self, hypotheses: Sequence[Hypothesis], count: int) -> list[Hypothesis]:
         return list(hypotheses[:count])
+
+    def plan(self, choice: Hypothesis, evidence: Sequence[Evidence], *, detail: bool) -> Plan:
+        """The paper's template has no place for details."""
+        explainer = Explainer(self.knowledge, self.reader, choice.triple, evidence)
+        return Plan(
+            choice.triple, Details(), choice.probability * explainer.least_probability(), explainer.main_words()
+        )
 
     def _expanded(self, detected: dict[str, float]) -> dict[str, float]:
         verbs = dict(detected)

@@ -6,13 +6,10 @@ from dataclasses import dataclass, field
 import numpy as np
 from PIL import Image
 
-from vidtext.core.evidence import Frame, Sampling
+from vidtext.core.evidence import CUT_WATCH, OVERVIEW, Frame, Sampling
 from vidtext.segmenting.samples import Sample, read_samples
 from vidtext.video import Video
 
-# The default detectors ask for these two as well, so they cost nothing more.
-OVERVIEW = Sampling(short_side_pixels=224)  # for thumbnails, blankness and rough cuts
-CUT_WATCH = Sampling(frames_per_second=4, short_side_pixels=112)
 EVERY_PICTURE = Sampling(frames_per_second=120, short_side_pixels=112)
 BLINK_SECONDS = 1  # a clip this short is not called blank before each of its pictures is seen
 CLIP_SECONDS = 30  # a video up to this long is taken whole, unless its timeline is asked for
@@ -26,19 +23,24 @@ class Part:
     start_seconds: float
     end_seconds: float = 0
     frames: dict[Sampling, list[Frame]] = field(default_factory=dict)
-    _stood_in: set[Sampling] = field(default_factory=set)
+    _only_stand_in: set[Sampling] = field(default_factory=set)
+
+    @property
+    def visible_frames(self) -> dict[Sampling, list[Frame]]:
+        """None at all, if the part is blank."""
+        return self.frames if OVERVIEW in self.frames else {}
 
     def add(self, sample: Sample) -> None:
         """Blank frames are left out. A sampling with no other gets its clearest stand-in."""
         sampling, frame, blank, stand_in = sample
-        if blank or (stand_in and sampling in self.frames and sampling not in self._stood_in):
+        if blank or (stand_in and sampling in self.frames and sampling not in self._only_stand_in):
             return
         if stand_in:
             self.frames[sampling] = [max([*self.frames.get(sampling, []), frame], key=_contrast)]
-            self._stood_in.add(sampling)
-        elif sampling in self._stood_in:
+            self._only_stand_in.add(sampling)
+        elif sampling in self._only_stand_in:
             self.frames[sampling] = [frame]
-            self._stood_in.remove(sampling)
+            self._only_stand_in.remove(sampling)
         else:
             self.frames.setdefault(sampling, []).append(frame)
 
@@ -62,12 +64,12 @@ def read_parts(video: Video, samplings: Sequence[Sampling], *, timeline: bool) -
                 whole.add(sample)
             yield whole
             return
-    for part in _split(_drained(opening, samples), watched, start_seconds):
+    for part in _split(_chain_releasing(opening, samples), watched, start_seconds):
         part.end_seconds = part.end_seconds or video.end_seconds
         yield part
 
 
-def _drained(opening: list[Sample], rest: Iterator[Sample]) -> Iterator[Sample]:
+def _chain_releasing(opening: list[Sample], rest: Iterator[Sample]) -> Iterator[Sample]:
     while opening:
         yield opening.pop(0)
     yield from rest
@@ -79,14 +81,14 @@ def _split(samples: Iterator[Sample], watched: Sampling, start_seconds: float) -
     for sample in samples:
         frame = sample.frame
         if sample.sampling == watched and not sample.stand_in:
-            look = _look(frame)
-            change = 0.0 if before is None else _distance(before, look)
+            signature = _signature(frame)
+            change = 0.0 if before is None else _distance(before, signature)
             is_cut = change > CUT_DISTANCE + usual_change / 2
             if frame.seconds - part.start_seconds >= (MIN_PART_SECONDS if is_cut else PART_SECONDS):
                 part.end_seconds = frame.seconds
                 yield part
                 part = Part(frame.seconds)
-            before, usual_change = look, 0.0 if is_cut else change
+            before, usual_change = signature, 0.0 if is_cut else change
         part.add(sample)
     yield part
 
@@ -95,7 +97,7 @@ def _contrast(frame: Frame) -> float:
     return float(frame.image[::4, ::4].std(axis=(0, 1)).sum())
 
 
-def _look(frame: Frame) -> tuple[np.ndarray, np.ndarray]:
+def _signature(frame: Frame) -> tuple[np.ndarray, np.ndarray]:
     """The frame's layout and its palette."""
     picture = Image.fromarray(frame.image).resize((32, 32), Image.Resampling.BOX)
     colours = np.asarray(picture).reshape(-1, 3) // 52 @ np.array([25, 5, 1])

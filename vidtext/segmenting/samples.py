@@ -16,24 +16,26 @@ class Sample(NamedTuple):
     stand_in: bool = False  # it is off its sampling's ticks
 
 
-def read_samples(video: Video, overview: Sampling, lookout: Sampling, others: Sequence[Sampling]) -> Iterator[Sample]:
-    """Every sampling's frames. After a blank one, it also gets the next few pictures in which `lookout` sees something.
+def read_samples(video: Video, overview: Sampling, dense: Sampling, others: Sequence[Sampling]) -> Iterator[Sample]:
+    """Every sampling's frames. After a blank one, it also gets the next few pictures in which `dense` sees something.
 
     The frames of quick samplings go unchecked while the last overview frame has something in it.
     """
-    in_view, owed = False, dict[Sampling, int]()
-    for wanted_by, draw in video.shots([*others, overview, lookout]):
+    in_view, stand_ins_left = False, dict[Sampling, int]()
+    for wanted_by, draw in video.shots([*others, overview, dense]):
         samples = {}
         for sampling in sorted(wanted_by, key=lambda sampling: sampling != overview):
             frame = draw(sampling)
             trusted = in_view and sampling.frames_per_second > overview.frames_per_second
             blank = not trusted and is_blank(frame)
-            samples[sampling], owed[sampling] = Sample(sampling, frame, blank), STAND_INS * blank
+            samples[sampling], stand_ins_left[sampling] = Sample(sampling, frame, blank), STAND_INS * blank
             if sampling == overview:
                 in_view = not blank
         yield from (samples[sampling] for sampling in wanted_by)
-        if lookout in samples and not samples[lookout].blank:
-            for sampling in [sampling for sampling, count in owed.items() if count and sampling not in samples]:
-                owed[sampling] -= 1
+        if dense in samples and not samples[dense].blank:
+            for sampling in [
+                sampling for sampling, count in stand_ins_left.items() if count and sampling not in samples
+            ]:
+                stand_ins_left[sampling] -= 1
                 if not is_blank(frame := draw(sampling)):
                     yield Sample(sampling, frame, stand_in=True)

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from vidtext.core.clause import Hypothesis, Triple
 from vidtext.core.evidence import Embedding, Evidence, Frame
-from vidtext.core.triple import Hypothesis, Triple
 
 KEPT_HYPOTHESES, KEPT_EVIDENCE, KEPT_THUMBNAILS = 200, 600, 3
 RECENT_EMBEDDINGS = 8

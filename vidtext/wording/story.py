@@ -1,43 +1,38 @@
 """Tells a timeline as a story: "A woman is slicing an onion. Then she is frying it." """
 
-import re
 from collections.abc import Iterable, Iterator
 
+from vidtext.core.clause import NounPhrase, Sentence
 from vidtext.core.description import Event
-from vidtext.wording.realizer import Realizer
+from vidtext.wording.nouns import Nouns
 
 
-def tell(events: Iterable[Event], realizer: Realizer) -> Iterator[tuple[Event, str]]:
+def tell(events: Iterable[Event], nouns: Nouns) -> Iterator[tuple[Event, str]]:
     """Each event that has a sentence, with that sentence reworded to follow the one before."""
     before = None
     for event in events:
-        if event.sentence:
-            yield event, _following(event, before, realizer) if before else event.sentence
-            before = event
+        if not event.sentence:
+            continue
+        if before is None:
+            yield event, event.sentence
+        elif event.structure and before.structure:
+            yield event, f"Then {_referring_back(event.structure, before.structure, nouns).words()}."
+        else:  # an event that the caller made
+            yield event, f"Then {event.sentence[0].lower()}{event.sentence[1:]}"
+        before = event
 
 
-def _following(event: Event, before: Event, realizer: Realizer) -> str:
-    text = event.sentence or ""
-    text = text[0].lower() + text[1:]
-    if not (parts := re.fullmatch(r"(.*?) (is|are) (.*)", text)):  # the paper's template has the simple present too
-        return f"Then {text}"
-    subject, copula, rest = parts.groups()
-    if event.subject and (before.sentence or "").lower().startswith(f"{subject} {copula} ".lower()):
-        pronoun = realizer.pronouns(event.subject, plural=copula == "are")[0]
-        is_ungendered = pronoun == "they" and copula == "is"
-        subject = f"the {event.subject}" if is_ungendered else pronoun
-        if event.object and event.object == before.object != event.subject:
-            rest = _refer_back(rest, event.object, realizer)
-    return f"Then {subject} {copula} {rest}"
-
-
-def _refer_back(predicate: str, noun: str, realizer: Realizer) -> str:
-    for plural in (False, True):
-        phrase = realizer.noun_phrase(noun, "plural" if plural else "bare")
-        pronoun = realizer.pronouns(noun, plural=plural)[1]
-        pattern = rf"^(\w+)((?: up| out| off| away)?)((?: \w+)??) (?:an? |the )?{re.escape(phrase)}\b"
-        if match := re.search(pattern, predicate):
-            verb, particle, preposition = match.groups()
-            middle = f"{particle}{preposition} {pronoun}" if preposition else f" {pronoun}{particle}"  # "picking it up"
-            return f"{verb}{middle}{predicate[match.end() :]}"
-    return predicate
+def _referring_back(sentence: Sentence, before: Sentence, nouns: Nouns) -> Sentence:
+    """A pronoun stands for the whole of a subject that goes on, and then of an object that does."""
+    subject, target = sentence.subject, sentence.object
+    if not subject.noun or subject != before.subject:
+        return sentence
+    pronoun = nouns.pronouns(subject.noun, plural=subject.plural).subject
+    is_ungendered = pronoun == "they" and not subject.plural
+    sentence = sentence._replace(subject=NounPhrase(f"the {subject.noun}" if is_ungendered else pronoun))
+    if not (target and target.noun and before.object) or target.noun == subject.noun:
+        return sentence
+    if (target.noun, target.plural) != (before.object.noun, before.object.plural):
+        return sentence
+    pronoun = nouns.pronouns(target.noun, plural=target.plural).object
+    return sentence._replace(object=NounPhrase(pronoun), particle_last=not sentence.preposition)

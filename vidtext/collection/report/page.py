@@ -43,7 +43,7 @@ def write_report(annotations: str | os.PathLike[str], output: str | os.PathLike[
             raise InputError(f"{annotations} holds no clips")
         store = stack.enter_context(MomentStore(annotations)) if store_path(annotations).exists() else None
         contents = _Contents(lines, store, target.parent)
-        page = templates().get_template("page.html")
+        page = templates("vidtext.collection.report").get_template("page.html")
         pieces = page.generate(
             title=annotations.name,
             style=(assets / "page.css").read_text(encoding="utf-8"),

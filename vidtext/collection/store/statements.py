@@ -6,9 +6,7 @@ from pathlib import Path
 
 from vidtext.collection.store.records import Record
 from vidtext.core.errors import InputError
-from vidtext.feelings import likeliest
-
-ACTOR_ROLES = ("subject", "object")
+from vidtext.core.states import ACTOR_ROLES, likeliest
 
 
 def likeliest_states(statement: Record) -> list[str]:

@@ -4,22 +4,21 @@ from collections.abc import Collection, Sequence
 
 import numpy as np
 
+from vidtext.core.clause import Hypothesis, Triple
 from vidtext.core.evidence import Evidence
 from vidtext.core.ranking import largest
-from vidtext.core.triple import Hypothesis, Triple
 from vidtext.knowledge import Knowledge
 from vidtext.knowledge.labels import LabelReader
-from vidtext.knowledge.lexicon import ACTORS
-from vidtext.planning import consensus
+from vidtext.planning import Plan, consensus
 from vidtext.planning.candidates import Candidates, Phrase
-from vidtext.planning.scoring import Terms, Weights
-from vidtext.planning.support import UNLISTED, gather, promote
+from vidtext.planning.explanation import Explainer
+from vidtext.planning.findings import UNLISTED, by_detector, promote_requested
+from vidtext.planning.scoring import Scorer, Weights
 
 KEPT_HYPOTHESES = 300
-TRACKED = ("move", "follow")
 
 
-class Planner:
+class DefaultPlanner:
     def __init__(
         self, knowledge: Knowledge, open_vocabulary: Collection[str] = (), requested: Collection[str] = ()
     ) -> None:
@@ -42,32 +41,28 @@ class Planner:
 
     def scores(self, evidence: Sequence[Evidence]) -> tuple[list[str], list[Phrase], np.ndarray]:
         """The candidate subjects and verb phrases, and each pair's log-odds."""
-        supports = gather([*self._credible(evidence), *promote(evidence, self._requested)], self.reader)
-        broad = [support for name, support in supports.items() if name in self._open_vocabulary]
-        specialists = [support for name, support in supports.items() if name not in self._open_vocabulary]
-        subjects = self._candidates.subjects(broad, specialists)
-        phrases = self._candidates.phrases(subjects, broad, specialists)
+        credible = [item for item in evidence if item.probability > UNLISTED or item.detector in self._open_vocabulary]
+        all_findings = by_detector([*credible, *promote_requested(evidence, self._requested)], self.reader)
+        open_vocabulary = [findings for name, findings in all_findings.items() if name in self._open_vocabulary]
+        closed_vocabulary = [findings for name, findings in all_findings.items() if name not in self._open_vocabulary]
+        subjects = self._candidates.subjects(open_vocabulary, closed_vocabulary)
+        phrases = self._candidates.phrases(subjects, open_vocabulary, closed_vocabulary)
         if not phrases:
             return subjects, phrases, np.zeros((len(subjects), 0))
-        terms = Terms(self._knowledge, self.weights, subjects, phrases)
-        scores = terms.text() + terms.second_actors(broad, specialists)
-        for support in broad:
-            scores += terms.broad(support)
-        for support in specialists:
-            scores += terms.specialist(support, broad)
+        scorer = Scorer(self._knowledge, self.weights, subjects, phrases)
+        scores = scorer.text() + scorer.second_actors(open_vocabulary, closed_vocabulary)
+        for findings in open_vocabulary:
+            scores += scorer.open_vocabulary(findings)
+        for findings in closed_vocabulary:
+            scores += scorer.closed_vocabulary(findings, open_vocabulary)
         return subjects, phrases, scores
 
     def choose(self, hypotheses: Sequence[Hypothesis], count: int) -> list[Hypothesis]:
         return consensus.choose(hypotheses, count, self._knowledge.lexicon)
 
-    def _credible(self, evidence: Sequence[Evidence]) -> list[Evidence]:
-        """Without what a specialist all but denies, and without the knife that a tracker sees move beside a cook."""
-
-        def category(label: str) -> str | None:
-            return self._knowledge.lexicon.category(self.reader.noun(label))
-
-        kept = [item for item in evidence if item.probability > UNLISTED or item.detector in self._open_vocabulary]
-        carried = [i for i in kept if i.subject and i.label in TRACKED and category(i.subject) not in (*ACTORS, None)]
-        if carried and any(item.kind == "object" and category(item.label) in ACTORS for item in kept):
-            return [item for item in kept if item not in carried]
-        return kept
+    def plan(self, choice: Hypothesis, evidence: Sequence[Evidence], *, detail: bool) -> Plan:
+        explainer = Explainer(self._knowledge, self.reader, choice.triple, evidence)
+        details, detail_words = explainer.details(rich=detail)
+        # With few labels to choose from, even a doubtful one has no rival, so its own doubt must count.
+        confidence = choice.probability * (1 if self._open_vocabulary else explainer.least_probability())
+        return Plan(choice.triple, details, confidence, explainer.main_words() + detail_words)

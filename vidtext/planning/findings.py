@@ -1,4 +1,4 @@
-"""How strongly one detector backs each noun and activity."""
+"""Each detector's evidence, by the nouns and activities that it is for."""
 
 import math
 from collections import defaultdict
@@ -19,7 +19,7 @@ def log_odds(probability: float) -> float:
     return math.log(bounded / (1 - bounded))
 
 
-class Backing(NamedTuple):
+class Finding(NamedTuple):
     strength: float  # log-odds, above those of a label that the detector does not list
     evidence: Evidence
 
@@ -30,32 +30,32 @@ class Action(NamedTuple):
 
 
 @dataclass
-class Support:
+class Findings:
     """Each label's best evidence from one detector, strongest first."""
 
-    nouns: dict[str, Backing] = field(default_factory=dict)
-    actions: dict[Action, Backing] = field(default_factory=dict)
+    nouns: dict[str, Finding] = field(default_factory=dict)
+    actions: dict[Action, Finding] = field(default_factory=dict)
 
 
-def gather(evidence: Iterable[Evidence], reader: LabelReader) -> dict[str | None, Support]:
+def by_detector(evidence: Iterable[Evidence], reader: LabelReader) -> dict[str | None, Findings]:
     """By detector. Places count as nouns."""
     grouped: dict[tuple[str | None, bool], list[Evidence]] = defaultdict(list)
     for item in sorted(evidence, key=lambda item: -item.probability):
         if item.probability > 0:
             grouped[item.detector, item.kind == "activity"].append(item)
-    supports: dict[str | None, Support] = defaultdict(Support)
+    all_findings: dict[str | None, Findings] = defaultdict(Findings)
     for (detector, is_activity), items in grouped.items():
         floor = log_odds(min(items[-1].probability, UNLISTED))
         for item in items:
-            backing = Backing(log_odds(item.probability) - floor, item)
+            finding = Finding(log_odds(item.probability) - floor, item)
             if is_activity:
-                supports[detector].actions.setdefault(_action(item, reader), backing)
+                all_findings[detector].actions.setdefault(_action(item, reader), finding)
             else:
-                supports[detector].nouns.setdefault(reader.noun(item.label), backing)
-    return dict(supports)
+                all_findings[detector].nouns.setdefault(reader.noun(item.label), finding)
+    return dict(all_findings)
 
 
-def promote(evidence: Sequence[Evidence], requested: Collection[str]) -> list[Evidence]:
+def promote_requested(evidence: Sequence[Evidence], requested: Collection[str]) -> list[Evidence]:
     """The labels that the user asked for and that rival the best of their kind, as a sure detector's findings."""
     best: dict[str, float] = {}
     for item in evidence if requested else ():
