@@ -11,6 +11,7 @@ from typing import NamedTuple
 from vidtext.core.errors import InputError
 from vidtext.core.evidence import Evidence
 from vidtext.knowledge.lexicon import Lexicon
+from vidtext.knowledge.typed_words import guess_kind, split_words
 
 log = logging.getLogger(__name__)
 
@@ -48,7 +49,7 @@ def read_labels(labels: Labels, lexicon: Lexicon) -> list[Evidence]:
             raise InputError(
                 f"{where}: {text[:40]!r} is not one label; put each on its own line, and start a title with #"
             )
-        kind = kind or _guess_kind(text.lower(), lexicon)
+        kind = kind or guess_kind(text, lexicon)
         found.setdefault((text.lower(), kind), Evidence(text, kind))
     if not found:
         raise InputError(f"{origin}: no labels; put one noun or activity on each line")
@@ -63,7 +64,7 @@ def _tidied(origin: str, lines: Iterable[str]) -> Iterator[_Line]:
             text, mark = text.lstrip("#"), "#"
         elif bullet := BULLET.match(text):
             text, mark = text[bullet.end() :], "-"
-        if text := " ".join(text.replace("_", " ").split()).partition(" #")[0].strip(PADDING):
+        if text := " ".join(split_words(text)).partition(" #")[0].strip(PADDING):
             yield _Line(f"{origin}, line {number}", text, mark, opens_block)
         opens_block = not text or (opens_block and mark == "#")
 
@@ -84,7 +85,7 @@ def _labels(lines: Iterable[_Line]) -> Iterator[_Label]:
 
 
 def _is_title(line: _Line, below: _Line | None, *, is_plural: bool) -> bool:
-    """Tell the title "Places" from the label "place"."""
+    """Whether a word such as "Places" heads a list or is itself a label, judged by its form and the next line."""
     if line.mark == "#":
         return is_plural or not line.text.islower()
     if line.mark or not below:
@@ -136,17 +137,3 @@ def _lines(path: Path) -> Iterable[str]:
         raise InputError(f"{path}: not UTF-8 text; save it as UTF-8") from error
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from error
-
-
-def _guess_kind(text: str, lexicon: Lexicon) -> str:
-    """Tell the activity "welding pipes" from the nouns "frying pan", "building" and "ring"."""
-    words = text.split()
-    singular = " ".join([*words[:-1], lexicon.singulars.get(words[-1], words[-1])])
-    noun = lexicon.nouns.get(lexicon.synonyms.get(singular, singular))
-    if noun and noun.category != "abstract":
-        return "scene" if noun.category == "place" else "object"
-    starts_with_verb = re.fullmatch(r"\w*[aeiouy]\w*ing", words[0]) and (
-        words[0] in lexicon.verb_bases or words[0] not in lexicon.nouns
-    )
-    ends_with_verb = words[-1].endswith("ing") and lexicon.verb_bases.get(words[-1], words[-1]) != words[-1]
-    return "activity" if starts_with_verb or ends_with_verb else "object"

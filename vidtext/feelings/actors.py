@@ -6,8 +6,9 @@ from functools import lru_cache
 
 from vidtext.core.clause import Hypothesis, Triple
 from vidtext.feelings.model import Part
-from vidtext.feelings.names import HUMANS, MINDS, Names
+from vidtext.feelings.names import Names
 from vidtext.feelings.tables import StateTables
+from vidtext.knowledge.lexicon import HUMANS, MINDS
 
 DRIVER = "driver"
 AT_REST = {"burn", "display", "dock", "lean", "lie", "line", "park", "rest", "rust", "sit", "stand", "stay"}
@@ -47,7 +48,7 @@ class Actors:
         kind = self._names.kind
         if kind(subject) == "vehicle" and verb.split()[0] not in AT_REST:
             subject = DRIVER
-        # A car that is chased has a driver of its own; one that is washed or driven has not.
+        # As an object, a vehicle stands for its driver only when it is pursued: chased, but not washed.
         if kind(target) == "vehicle" and self._pursues(verb, preposition):
             target = DRIVER
         pairs = ((subject, "subject", target), (target, "object", subject))

@@ -6,13 +6,12 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
+from vidtext.core.clause import Triple
 from vidtext.core.description import SCHEMA, Distribution
 from vidtext.core.evidence import Evidence
-from vidtext.core.clause import Triple
 from vidtext.feelings.inference import Feelings
 from vidtext.knowledge import Knowledge
-
-PREPOSITIONS = {"after", "against", "at", "behind", "for", "from", "in", "into", "on", "to", "toward", "with"}
+from vidtext.knowledge.typed_words import trailing_preposition
 
 
 @dataclass(frozen=True)
@@ -47,20 +46,18 @@ def feel(
     known = Knowledge(knowledge)
     feelings = _load(known.folder.resolve(), (known.folder / "manifest.json").stat().st_mtime_ns, model)
     names, warnings = feelings.names, list[str]()
-    verb, _, preposition = activity.lower().strip().rpartition(" ")
-    if not (object and verb and preposition in PREPOSITIONS):
-        verb, preposition = activity, ""
+    verb, preposition = trailing_preposition(activity) if object else (activity, None)
     triple = Triple(
         names.typed_noun(subject, "subject", warnings),
         names.typed_verb(verb, warnings),
-        preposition or None,
+        preposition,
         None if object is None else names.typed_noun(object, "object", warnings),
     )
     place = None if scene is None else names.typed_noun(scene, "scene", warnings)
     states, reasons = feelings.infer(triple, evidence=[Evidence(place, "scene")] if place else [])
     if not reasons:
         warnings.append("only people, animals and moving vehicles have mental states, and there is none here")
-    used = f"{triple.verb} {preposition}".strip()
+    used = f"{triple.verb} {preposition}" if preposition else triple.verb
     return Feeling(used, triple.subject, triple.object, place, states, reasons, warnings)
 
 

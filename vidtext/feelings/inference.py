@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from vidtext.core.clause import Hypothesis, Triple
 from vidtext.core.description import Distribution
 from vidtext.core.errors import InputError
 from vidtext.core.evidence import Embedding, Evidence
 from vidtext.core.states import likeliest
-from vidtext.core.clause import Hypothesis, Triple
 from vidtext.feelings import paper
 from vidtext.feelings.actors import DRIVER, Actors
 from vidtext.feelings.index import ROLES
@@ -65,7 +65,7 @@ class Feelings:
                 who = self._name(role, chosen)
                 reasons += [
                     {"role": role, "who": who, "state": state, "probability": states[role][state]}
-                    | self._grounds(self.model.states.index(state), shares, query)
+                    | self._explain(self.model.states.index(state), shares, query)
                     for state in likeliest(states[role])
                 ]
         if totals:
@@ -77,7 +77,7 @@ class Feelings:
         name = f"{noun}'s {DRIVER}" if self.names.kind(noun) == "vehicle" else noun
         return f"other {name}" if role == "object" and noun == chosen.subject else name
 
-    def _grounds(self, state: int, shares: np.ndarray, query: Query) -> dict[str, Any]:
+    def _explain(self, state: int, shares: np.ndarray, query: Query) -> dict[str, Any]:
         """The reading that gave the most to a state, and what each cue did to its odds there."""
         part = list(query.parts)[shares[:, state].argmax()]
         subject, target = (part.actor, part.other) if part.role == "subject" else (part.other, part.actor)

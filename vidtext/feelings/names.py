@@ -9,11 +9,9 @@ from functools import cached_property, lru_cache
 from vidtext.core.errors import InputError
 from vidtext.feelings.tables import StateTables
 from vidtext.knowledge import Knowledge
-from vidtext.knowledge.inflection import base_forms
+from vidtext.knowledge.typed_words import likely_lemmas, split_words, without_leading
 
 NEAREST_FILE = "feelings-nearest.json.gz"
-HUMANS = ("person", "child", "policeman")  # the paper's actor types
-MINDS = (*HUMANS, "animal")
 MIN_SPELLING_MATCH = 0.8
 MAX_CHARACTERS = 200
 REMEMBERED_WORDS = 8192
@@ -29,7 +27,7 @@ class Names:
         return self._tables.kinds.get(self.noun(noun) or "") if noun else None
 
     def parents(self, noun: str) -> Sequence[str]:
-        return self._lexicon.nouns[noun].parents if noun in self._lexicon.nouns else ()
+        return self._lexicon.parents(noun)
 
     def verbs_like(self, verb: str) -> Iterator[str]:
         """The verb, then ever less similar ones."""
@@ -45,9 +43,7 @@ class Names:
     def nouns_like(self, noun: str) -> Iterator[str]:
         """The noun, then ever more general ones."""
         yield noun
-        if known := self._lexicon.known_noun(noun):
-            entry = self._lexicon.nouns[known]
-            yield from (known, *entry.parents, entry.category)
+        yield from self._lexicon.generalisations(noun)
         head = noun.split()[-1]
         yield head
         if head in self._nearest["nouns"]:
@@ -60,18 +56,14 @@ class Names:
         return _nearest_known("activity", text, forms, self._tables.verbs, self.verb, warnings)
 
     def typed_noun(self, text: str, what: str, warnings: list[str]) -> str:
-        *before, head = _words(text, what)
-        before = [word for word in before if word not in ("a", "an", "the")]
+        *before, head = without_leading(_words(text, what))
         bases = ["person"] if head == "people" else self._bases(head, "NOUN", self._tables.kinds)
         forms = [" ".join([*before, base]) for base in bases]
         forms += [form.replace("-", " ") for form in forms]
         return _nearest_known(what, text, forms, self._tables.kinds, self.noun, warnings)
 
     def _bases(self, word: str, part_of_speech: str, known: Collection[str]) -> list[str]:
-        if word in known:
-            return [word]
-        inflected = self._lexicon.verb_bases if part_of_speech == "VERB" else self._lexicon.singulars
-        return [inflected[word]] if word in inflected else [*base_forms(word, part_of_speech), word]
+        return [word] if word in known else likely_lemmas(word, part_of_speech, self._lexicon)
 
     def _verb(self, verb: str) -> str | None:
         return next((word for word in self.verbs_like(verb) if word in self._tables.verbs), None)
@@ -87,7 +79,7 @@ class Names:
 def _words(text: str, what: str) -> list[str]:
     if len(text) > MAX_CHARACTERS:
         raise InputError(f"the {what} has {len(text)} characters; give a word or a short phrase")
-    if not (words := text.lower().replace("_", " ").split()):
+    if not (words := split_words(text.lower())):
         raise InputError(f"the {what} is empty")
     return words
 

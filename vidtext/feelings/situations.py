@@ -6,11 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from vidtext.feelings.model import Part, Query, mix_and_prune, normalized
-from vidtext.feelings.names import MINDS, Names
+from vidtext.feelings.names import Names
 from vidtext.feelings.tables import ALONE, ANY, BEING, StateTables, key
+from vidtext.knowledge.lexicon import MINDS
 
 CUES = ("activity", "actor", "other")
-TOLD_HALF_TRUST = 50  # with this many states told of a role, they have half of their full share
+HALF_TRUST_COUNT = 50  # text that gives this many states to a role gets half of `text_share`
 REMEMBERED_PARTS = 8192
 
 
@@ -19,7 +20,7 @@ class Weights(NamedTuple):
 
     sharpness: float = 0.8  # below 1, since a viewer lists several states where the reports name the first
     gamma: float = 0.6  # the share of the distribution that pruning keeps
-    told: float = 0.25  # the most that goes to states which text gives to this very role
+    text_share: float = 0.25  # the most that goes to states which text gives to this very role
     scene: float = 1.0
     look: float = 5.0
     neutral_look: float = -0.03  # how pleasant the average frame looks
@@ -40,7 +41,7 @@ class SituationModel:
         shifts = self._shifts(np.array([self._codes(part) for part in query.parts]).sum(axis=1))
         expected = normalized(np.exp(tables.baseline + shifts))
         context = np.exp(sum(self._context_shifts(query).values()))
-        scores = (self._with_told(expected, query) * context) ** self._weights.sharpness
+        scores = (self._with_text_counts(expected, query) * context) ** self._weights.sharpness
         return mix_and_prune(normalized(scores), query, self._weights.gamma)
 
     def lifts(self, part: Part, query: Query) -> dict[str, np.ndarray]:
@@ -57,12 +58,12 @@ class SituationModel:
         # Not BLAS, whose threads would spin against the encoder's.
         return np.einsum("...i,ij->...j", codes, self._tables.basis)
 
-    def _with_told(self, expected: np.ndarray, query: Query) -> np.ndarray:
+    def _with_text_counts(self, expected: np.ndarray, query: Query) -> np.ndarray:
         tables = self._tables
-        rows = np.array([tables.told_rows.get(key(part.role or ANY, part.verb, ANY), -1) for part in query.parts])
-        counts = tables.told_counts[rows].astype(np.float32) * (rows >= 0)[:, None]
-        told = self._weights.told * counts / (counts.sum(axis=1, keepdims=True) + TOLD_HALF_TRUST)
-        return expected * (1 - told.sum(axis=1, keepdims=True)) + told
+        rows = np.array([tables.text_rows.get(key(part.role or ANY, part.verb, ANY), -1) for part in query.parts])
+        counts = tables.text_counts[rows].astype(np.float32) * (rows >= 0)[:, None]
+        from_text = self._weights.text_share * counts / (counts.sum(axis=1, keepdims=True) + HALF_TRUST_COUNT)
+        return expected * (1 - from_text.sum(axis=1, keepdims=True)) + from_text
 
     def _context_shifts(self, query: Query) -> dict[str, np.ndarray]:
         tables, shifts = self._tables, {}
@@ -90,7 +91,7 @@ class SituationModel:
         specific, of_other = [], self._code()
         of_kind = self._code(*(key(role, activity, frame, kind) for activity in (*activities, ANY)))
         if other and frame == ALONE:
-            # A thing changes what a verb means: beating eggs is not beating.
+            # A row for the verb with its object comes before the verb's own: "beat eggs" before "beat".
             specific = [key(role, verb, noun) for noun in (other, *names.parents(other))]
             if not any(phrase in self._tables.rows for phrase in specific):
                 specific, of_other = [key(role, verb, f"#{other_kind}")], self._code(key(ANY, ANY, other))

@@ -10,6 +10,7 @@ import numpy as np
 
 FILE = "feelings.npz"
 ALONE, BEING = "", "#being"  # in a key, whom an activity is done to: nobody, or any person or animal
+STORED_NAMES = {"text_keys": "told_keys", "text_counts": "told_counts"}  # where the file's differ from the fields'
 ANY = "*"  # in a key, any activity or role
 
 
@@ -23,14 +24,14 @@ class StateTables:
     """Row `rows[key]` of `codes`, times `basis`, shifts the states' log-probabilities from `baseline`."""
 
     states: list[str]
-    kinds: dict[str, str]  # each noun's: person, child, policeman, animal, vehicle, food, place or thing
+    kinds: dict[str, str]  # each noun's type: one of the lexicon's HUMANS or CONCRETE_CATEGORIES
     verbs: dict[str, bool]  # whether it is a way of moving after somebody, so that its object moves too
     keys: list[str]
     codes: np.ndarray
     basis: np.ndarray
     baseline: np.ndarray
-    told_keys: list[str]
-    told_counts: np.ndarray  # how often text gives each state to the holder of a role
+    text_keys: list[str]
+    text_counts: np.ndarray  # how often text gives each state to the holder of a role
     encoder: str
     pleasantness: np.ndarray  # of each state, in standard deviations
     pleasant_look: np.ndarray  # a unit vector in the encoder's space
@@ -39,10 +40,13 @@ class StateTables:
     def load(cls, folder: Path) -> "StateTables":
         with np.load(folder / FILE) as arrays:
             parts = dict(arrays)
-        return cls(**json.loads(parts.pop("words").tobytes()), **parts)
+        parts |= json.loads(parts["words"].tobytes())
+        return cls(**{name: parts[STORED_NAMES.get(name, name)] for name in cls.__dataclass_fields__})
 
     def save(self, path: Path) -> None:
-        parts: dict[str, Any] = {name: getattr(self, name) for name in self.__dataclass_fields__}
+        parts: dict[str, Any] = {
+            STORED_NAMES.get(name, name): getattr(self, name) for name in self.__dataclass_fields__
+        }
         arrays: dict[str, Any] = {name: part for name, part in parts.items() if isinstance(part, np.ndarray)}
         words = json.dumps({name: part for name, part in parts.items() if name not in arrays})
         # Not compressed: inflating it would take most of the time that the states add to a start.
@@ -53,5 +57,5 @@ class StateTables:
         return {name: row for row, name in enumerate(self.keys)}
 
     @cached_property
-    def told_rows(self) -> dict[str, int]:
-        return {name: row for row, name in enumerate(self.told_keys)}
+    def text_rows(self) -> dict[str, int]:
+        return {name: row for row, name in enumerate(self.text_keys)}

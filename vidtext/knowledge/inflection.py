@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from functools import cache
 from typing import Any
 
-PARTICLES = {"apart", "around", "away", "back", "down", "in", "off", "on", "out", "over", "together", "up"}
+from vidtext.knowledge.function_words import PARTICLES
 
 
 class _NoSpacy:
@@ -20,7 +20,8 @@ class _NoSpacy:
 
 @cache
 def _dictionary() -> Any:
-    # lemminflect imports spaCy where it finds it, and spaCy imports torch: seconds, for a feature not used here.
+    # lemminflect imports spaCy where it is installed, and spaCy imports torch: seconds, for a feature not used here.
+    # It has no switch for this, and it crashes on the usual `sys.modules["spacy"] = None`.
     sys.meta_path.insert(0, _NoSpacy)
     try:
         return importlib.import_module("lemminflect")
@@ -29,7 +30,7 @@ def _dictionary() -> Any:
 
 
 def plural_of(noun: str, word_counts: Mapping[str, int] | None = None) -> str:
-    """Where the dictionary has several ("bongoes", "bongos"), the counts choose."""
+    """Of several plurals in the dictionary, the commonest in `word_counts`: "bongos", not "bongoes"."""
     *before, head = noun.split()
     forms = ["people"] if head == "person" else _dictionary().getInflection(head, "NNS") or [head]
     others = [form for form in forms[1:] if form != head]

@@ -4,16 +4,13 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from vidtext.knowledge import Knowledge
-from vidtext.knowledge.inflection import PARTICLES, base_forms, guess_verb
-from vidtext.knowledge.lexicon import PLAIN_PEOPLE
-from vidtext.knowledge.usage import PREPOSITIONS
 from vidtext.core.clause import MANY, NUMBERS
+from vidtext.knowledge import Knowledge
+from vidtext.knowledge.function_words import DETERMINERS, PARTICLES, PREPOSITIONS
+from vidtext.knowledge.lexicon import PLAIN_PEOPLE
+from vidtext.knowledge.typed_words import leading_preposition, singular, split_label, verb_lemma, without_leading
 
 COUNTS = {word: count for count, word in NUMBERS.items()}
-DETERMINERS = {"a", "an", "the", "some", "his", "her", "its", "their", "another"}
-# What orders the folders "01-walk", "2_run" and "3-lifting weights"; "18-wheeler" and "3-point shot" are names.
-FOLDER_NUMBER = re.compile(r"^(?:0\d*[_-]|\d+_|\d{1,2}-(?=[a-z]+ing\b))(?=\w)", re.IGNORECASE)
 
 
 class Predicate(NamedTuple):
@@ -31,30 +28,29 @@ class LabelReader:
 
     def count(self, label: str) -> int:
         """How many a noun's label says there are: "two dogs", "dogs"."""
-        words = [word.lower() for word in _words(label)]
+        words = [word.lower() for word in split_label(label)]
         is_plural = self.noun(label).split()[-1].lower() != words[-1]
         return COUNTS.get(words[0], MANY) if is_plural else 1
 
     def _noun(self, label: str) -> str:
         """The singular, with no determiner. A word that the lexicon lacks stays as it was typed."""
-        words, lexicon = _words(label), self._lexicon
-        # A number counts "two dogs", but is part of the name of a "three point shot".
+        words, lexicon = split_label(label), self._lexicon
+        # A number is a count only before a plural: "two dogs", but "three point shot".
         is_plural = words[-1].lower() in lexicon.singulars or words[-1].endswith("s")
-        while len(words) > 1 and (words[0].lower() in DETERMINERS or (is_plural and words[0].lower() in COUNTS)):
-            del words[0]
+        words = without_leading(words, {*DETERMINERS, *COUNTS} if is_plural else DETERMINERS)
         lower, head = " ".join(words).lower(), words[-1].lower()
         if lower in lexicon.nouns or lower in lexicon.synonyms:
             return lower
         if lower in lexicon.singulars:
             return lexicon.singulars[lower]
         if head not in lexicon.nouns and " of " not in lower:
-            words[-1] = lexicon.singulars.get(head, words[-1])
+            words[-1] = singular(words[-1], lexicon)
         return " ".join(words)
 
     def _activity(self, label: str) -> Predicate:
         if (numbered := re.fullmatch(r"\d{1,2}-([A-Za-z]+)", label)) and self._verb(numbered[1].lower(), alone=False):
             label = numbered[1]  # the folder "1-walk"
-        words = _words(label)
+        words = split_label(label)
         if len(words) > 1 and words[1].endswith("ing") and words[0].lower() in PLAIN_PEOPLE:
             del words[0]  # "person walking"
         lower = [word.lower() for word in words]
@@ -62,7 +58,7 @@ class LabelReader:
         if len(words) == 2 and lower[1].endswith("ing") and not lower[0].endswith("ing"):
             return Predicate(f"{lower[0]} {self._verb(lower[1], alone=True) or lower[1]}")  # "ice skating"
         if verb is None and len(words) > 1 and (words[0][0].isdigit() or lower[0] in COUNTS):
-            # "360 flip" needs the article that the realizer gives it.
+            # A singular gets no wording of its own, so that the realizer adds an article: "a 360 flip".
             return Predicate("do", None, self._noun(label), " ".join(words) if self.count(label) > 1 else None)
         if verb is None:
             return Predicate("do", None, self._noun(label), " ".join(words))  # "yoga", "wave2"
@@ -71,12 +67,9 @@ class LabelReader:
         return self._with_object(verb, words[1:])
 
     def _verb(self, word: str, *, alone: bool) -> str | None:
-        if word in self._lexicon.verb_bases:
-            return self._lexicon.verb_bases[word]
-        if bases := base_forms(word, "VERB"):
-            return bases[0]
-        if re.fullmatch(r"[a-z-]{2,}ing", word):
-            return guess_verb(word)
+        """An unknown word is taken for a verb if it is the whole label."""
+        if lemma := verb_lemma(word, self._lexicon):
+            return lemma
         return word if alone and word.isalpha() and not self._lexicon.known_noun(word) else None
 
     def _is_particle(self, verb: str, word: str, rest: list[str]) -> bool:
@@ -89,17 +82,8 @@ class LabelReader:
         return word not in PREPOSITIONS or (f"{verb} {word}" in self._lexicon.verbs and word not in shares)
 
     def _with_object(self, verb: str, words: list[str]) -> Predicate:
-        lower = [word.lower() for word in words]
-        length = next((n for n in (2, 1) if len(words) > n and " ".join(lower[:n]) in PREPOSITIONS), 0)
-        rest = words[length:]
+        preposition, rest = leading_preposition(words)
         if not rest:
             return Predicate(verb)
         end = next((at for at in range(1, len(rest)) if rest[at].lower() in PREPOSITIONS), len(rest))
-        return Predicate(verb, " ".join(lower[:length]) or None, self._noun(" ".join(rest[:end])), " ".join(rest))
-
-
-def _words(label: str) -> list[str]:
-    """Also of a folder's name: "01_walk", "PlayingGuitar"."""
-    if re.fullmatch(r"(?:[A-Z][a-z]+){2,}|[a-z]{3,}(?:[A-Z][a-z]+)+", label):
-        return [word.lower() for word in re.findall(r"[A-Za-z][a-z]*", label)]
-    return FOLDER_NUMBER.sub("", label).replace("_", " ").split() or [label]
+        return Predicate(verb, preposition, self._noun(" ".join(rest[:end])), " ".join(rest))

@@ -1,4 +1,4 @@
-"""The nouns and verbs that the knowledge covers, with their forms and their places in WordNet."""
+"""The nouns and verbs that the knowledge covers, with their forms, and the one taxonomy of nouns."""
 
 import json
 from collections.abc import Sequence
@@ -11,13 +11,20 @@ import numpy as np
 
 MIN_SIMILARITY = 0.5  # the paper's threshold for verb expansion
 EVERYDAY_NOUNS = 600
-ACTORS = ("person", "animal", "vehicle")
+
+# Each noun has one category: one of these, or "body" or "abstract".
+CONCRETE_CATEGORIES = ("person", "animal", "vehicle", "food", "place", "thing")
+ACTORS = ("person", "animal", "vehicle")  # the categories that can be a subject
+# The mental states split "person" further, into the paper's actor types. Their tables store each noun's type.
+HUMANS = ("person", "child", "policeman")
+MINDS = (*HUMANS, "animal")  # the types that have mental states
 PLAIN_PEOPLE = ("person", "man", "woman", "boy", "girl", "child", "baby")  # by age and sex, not by role
+UNGENDERED = {"man": "person", "woman": "person", "boy": "child", "girl": "child"}
 
 
 class Noun(NamedTuple):
     plural: str
-    category: str  # person, animal, vehicle, food, place, body, thing or abstract
+    category: str  # one of CONCRETE_CATEGORIES, body or abstract
     parents: Sequence[str] = ()  # the lexicon's more general nouns, nearest first
     family: int = 0  # the group of WordNet relatives whose verbs it borrows
     mass: bool = False  # takes no "a": "rice", "soccer"
@@ -75,15 +82,24 @@ class Lexicon:
                 return word
         return None
 
+    def parents(self, noun: str) -> Sequence[str]:
+        """The more general nouns, nearest first."""
+        return self.nouns[noun].parents if noun in self.nouns else ()
+
+    def generalisations(self, noun: str) -> list[str]:
+        """The lexicon's word for a noun, then its parents, then its category. Empty for an unknown noun."""
+        known = self.known_noun(noun)
+        return [known, *self.parents(known), self.nouns[known].category] if known else []
+
     def is_kind_of(self, noun: str, general: str) -> bool:
-        return noun == general or (noun in self.nouns and general in self.nouns[noun].parents)
+        return noun == general or general in self.parents(noun)
 
     def are_related(self, first: str, second: str) -> bool:
         """Whether both could name one thing."""
         return self.is_kind_of(first, second) or self.is_kind_of(second, first)
 
     def everyday_kind(self, noun: str) -> str:
-        """A corgi is a dog, and anyone is a person. A dog stays a dog: "animal" says too little."""
+        """The commonest noun at or above this one, short of its category: "dog" for "corgi". Anyone is "person"."""
         entry = self.nouns.get(noun)
         if entry is None or entry.category == "person":
             return "person" if entry else noun
@@ -108,7 +124,7 @@ class Lexicon:
         return verb in self.verbs and self.verbs[verb].travels
 
     def expansion(self, verb: str) -> dict[str, float]:
-        """The verb and its narrower kinds, with their similarity: riding is moving, but playing is not juggling."""
+        """The verb and its narrower kinds, with their similarity: "move" expands to "ride", but not the reverse."""
         entry = self.verbs.get(verb)
         return {verb: 1.0} | ({kind: min(entry.similar[kind], 0.9) for kind in entry.kinds} if entry else {})
 

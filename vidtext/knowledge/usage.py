@@ -8,10 +8,6 @@ from pathlib import Path
 from vidtext.knowledge.lexicon import Lexicon
 
 Shares = dict[str, float]
-PREPOSITIONS = {
-    "across", "against", "along", "around", "at", "behind", "down", "for", "from", "in", "inside", "into", "off",
-    "on", "onto", "out of", "over", "past", "through", "to", "toward", "towards", "under", "up", "with", "after",
-}  # fmt: skip
 DIRECT = ""  # stands for the preposition of a direct object
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from vidtext.mining.lemmas import is_container_of_many, noun_lemma, verb_lemma
+from vidtext.mining.lemmas import noun_lemma, verb_lemma
 from vidtext.mining.senses import travels
 
 PRONOUNS = {
@@ -15,6 +15,8 @@ PRONOUNS = {
     "somebody": "person",
 }
 PLURAL_PRONOUNS = {"they": "person"}
+# Before "of", these two sets give way to the noun that follows: "a herd of cows", "a slice of bread".
+COLLECTIVES = {"bunch", "couple", "crowd", "flock", "group", "herd", "lot", "number", "pack", "pair", "team"}
 PARTS = {
     "piece",
     "slice",
@@ -32,8 +34,8 @@ PARTS = {
 DIRECTIONS = {"around", "down", "in", "on", "up"}
 POSITIONS = {"back", "bottom", "center", "edge", "end", "front", "left", "middle", "right", "side", "top"}
 POSSESSIVES = {"his", "her", "its", "their", "my", "your", "our"}
-DETERMINERS = {"a": "a", "an": "a", "one": "a", "the": "the"} | dict.fromkeys(POSSESSIVES, "own")
-# "A man is seen running" and "begins to run" are about running.
+DETERMINER_FORMS = {"a": "a", "an": "a", "one": "a", "the": "the"} | dict.fromkeys(POSSESSIVES, "own")
+# With a complement, these leave the action to it: "is seen running", "begins to run".
 LIGHT_VERBS = {
     "appear", "attempt", "be", "begin", "continue", "finish", "get", "go", "have", "keep", "proceed", "see",
     "seem", "show", "start", "stop", "try", "want",
@@ -75,7 +77,7 @@ def _clauses_of(token: Any) -> Iterator[Clause]:
     particle = children["prt"].lower_ if "prt" in children else None
     verb = verb_lemma(token.lower_, particle)
     direction = particle if verb and particle in DIRECTIONS and travels(verb) else None
-    if direction:  # the parser takes the "down" of "drives down a street" for a particle
+    if direction:  # after a verb of travel it is a preposition, whatever the parser says: "drives down a street"
         verb = verb_lemma(token.lower_)
     if verb is None or verb in STATES or (verb in LIGHT_VERBS and _complement(token)):
         return
@@ -86,7 +88,7 @@ def _clauses_of(token: Any) -> Iterator[Clause]:
         agents = [child for child in children["agent"].children if child.dep_ == "pobj"] if "agent" in children else []
         actor, acted_on = next(iter(agents), None), actor
         if actor is None and not any(child.lower_ == "being" for child in token.lefts):
-            return  # "a man dressed in red" states no action
+            return  # a participle with no agent is a state: "a man dressed in red"
     subject = mention(actor) if actor is not None else None
     if actor is not None and subject is None:
         return
@@ -125,7 +127,7 @@ def subject_of(verb: Any) -> Any:
         return own
     if verb.dep_ in ("acl", "relcl"):
         noun = verb.head
-        # In "a man in a hat playing a guitar", the parser often hangs the verb on the hat.
+        # The parser often hangs the verb on the nearest noun, so climb to the first: "a man in a hat playing".
         while noun.dep_ == "pobj" and noun.head.lower_ in ("in", "with") and noun.head.head.tag_.startswith("NN"):
             noun = noun.head.head
         return noun
@@ -166,11 +168,11 @@ def mention(token: Any) -> Mention | None:
         return None
     of = next((child for child in token.rights if child.lower_ == "of"), None)
     members = next((child for child in of.children if child.dep_ == "pobj"), None) if of is not None else None
-    if members is not None and (lemma in PARTS or is_container_of_many(lemma)):
+    if members is not None and lemma in PARTS | COLLECTIVES:
         inner = mention(members)
         return inner and inner._replace(determiner="other")
     markers = [child.lower_ for child in token.lefts if child.dep_ in ("det", "poss", "nummod")]
-    determiner = DETERMINERS.get(markers[0], "other") if markers else "none"
+    determiner = DETERMINER_FORMS.get(markers[0], "other") if markers else "none"
     # An adjective changes the article: "the floor" but "a wooden floor", "sauce" but "a thick sauce".
     is_described = len(modifiers) > lemma.count(" ")
     return Mention(lemma, plural, "other" if is_described and determiner != "own" else determiner)

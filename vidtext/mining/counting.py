@@ -41,13 +41,13 @@ def count_sentences(sentences: Iterable[str], *, progress: bool = False) -> Coun
 def _count_chunk(docs: list[Any]) -> Counts:
     counts = Counts(sentences=len(docs))
     for start in range(0, len(docs), PASSAGE_SENTENCES):
-        # Neighbouring sentences often retell one event, so a repeat counts for less than a first telling.
+        # Neighbouring sentences often retell one event, so a repeat counts for less than a first mention.
         passage = Counter(clause for doc in docs[start : start + PASSAGE_SENTENCES] for clause in extract_clauses(doc))
-        tellings: Counter[tuple[str | None, ...]] = Counter()
+        seen: Counter[tuple[str | None, ...]] = Counter()
         for clause, count in passage.items():
-            told = tellings[clause[:4]]
-            tellings[clause[:4]] += count
-            if worth := math.isqrt(told + count) - math.isqrt(told):
+            earlier = seen[clause[:4]]
+            seen[clause[:4]] += count
+            if worth := math.isqrt(earlier + count) - math.isqrt(earlier):
                 counts.clauses[clause] += worth
     for doc in docs:
         words = [START, *tokenize(doc.text), END]

@@ -9,7 +9,7 @@ from vidtext.mining.senses import ancestors
 STUFF = {"substance.n.01", "foodstuff.n.02", "meat.n.01", "beverage.n.01", "sport.n.01", "material.n.01"}
 
 
-def _tally(mentions: Counter[Mention]) -> Counter[str]:
+def _count_forms(mentions: Counter[Mention]) -> Counter[str]:
     forms: Counter[str] = Counter()
     for mention, count in mentions.items():
         if mention.plural:
@@ -20,8 +20,8 @@ def _tally(mentions: Counter[Mention]) -> Counter[str]:
 
 
 def is_mass(sense: Any, mentions: Counter[Mention]) -> bool:
-    """Captions often drop an article, but seldom count what cannot be counted."""
-    forms = _tally(mentions)
+    """Whether the noun is bare far more often than counted. The margin is wide, since captions drop articles."""
+    forms = _count_forms(mentions)
     is_stuff = any(above.name() in STUFF for above in ancestors(sense))
     is_made = not is_stuff and any(above.name() == "instrumentality.n.03" for above in ancestors(sense))
     counted = forms["a"] + forms["plural"] + forms["own plural"] + 0.2 * is_made * forms["the"]  # "on screen"
@@ -30,7 +30,7 @@ def is_mass(sense: Any, mentions: Counter[Mention]) -> bool:
 
 def likely_forms(mentions: Counter[Mention], mass: bool) -> list[str]:
     """The forms fit for a first mention, likeliest first."""
-    forms = _tally(mentions)
+    forms = _count_forms(mentions)
     singular = "bare" if mass or forms["bare"] > 3 * forms["a"] + forms["the"] + 4 else "a"  # "playing ball"
     # "The" mostly points back to an earlier mention, and a possessive is seldom something that one can see.
     # They count where the noun hardly comes without them: "the floor", "her hair".

@@ -2,14 +2,9 @@
 
 from functools import cache
 
-from vidtext.knowledge.inflection import PARTICLES, base_forms
+from vidtext.knowledge.function_words import PARTICLES
+from vidtext.knowledge.inflection import base_forms
 from vidtext.mining.wordnet import load_wordnet
-
-COLLECTIVES = {"bunch", "couple", "crowd", "flock", "group", "herd", "lot", "number", "pack", "pair", "team"}
-
-
-def is_container_of_many(lemma: str) -> bool:
-    return lemma in COLLECTIVES
 
 
 @cache
@@ -22,7 +17,7 @@ def frequency(lemma: str, part_of_speech: str) -> int:
 
 @cache
 def verb_lemma(word: str, particle: str | None = None) -> str | None:
-    # A dictionary's first reading is right where suffix rules make "singe" of "singing".
+    # The dictionary comes first, since WordNet's suffix rules can err: they make "singe" of "singing".
     candidates = base_forms(word, "VERB") or [load_wordnet().morphy(word, "v")]
     lemma = next((lemma for lemma in candidates if lemma and frequency(lemma, "v") >= 0), None)
     return f"{lemma} {particle}" if lemma and particle in PARTICLES else lemma
@@ -34,7 +29,7 @@ def noun_lemma(word: str, noun_before: str | None = None, word_before: str | Non
     if word in ("people", "peoples"):
         return "person", True
     candidates = [*base_forms(word, "NOUN"), load_wordnet().morphy(word, "n")]
-    # "Leaves" is the plural of "leaf" before it is that of "leave".
+    # Of several singulars, the commonest wins: "leaves" is "leaf", not "leave".
     known = [lemma for lemma in candidates if lemma and frequency(lemma, "n") >= 0]
     lemma = (
         max(known, key=lambda lemma: (lemma != word, frequency(lemma, "n")), default=None)
@@ -43,7 +38,7 @@ def noun_lemma(word: str, noun_before: str | None = None, word_before: str | Non
     )
     if lemma is None or len(lemma) < 2 or not lemma.replace("-", "").isalpha():
         return None
-    # "Polar bear" is a kind of thing, but "young man" and "black dog" only describe one.
+    # A common adjective never joins its noun: "polar bear" is one noun, but "young man" is not.
     is_kind = word_before and (noun_before or not _describes(word_before))
     if is_kind and frequency(compound := f"{word_before} {lemma}", "n") >= 0:
         return compound, lemma != word

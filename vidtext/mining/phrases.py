@@ -76,20 +76,20 @@ def _phrases(clauses: Counter[Clause], knowledge: Knowledge) -> Iterator[Label]:
         LabelReader(knowledge),
         _completions(clauses, knowledge),
     )
-    for verb, preposition, target in islice(_sound_phrases(clauses, knowledge), MAX_PHRASES):
+    for verb, preposition, target in islice(_common_phrases(clauses, knowledge), MAX_PHRASES):
         text = realizer.predicate(verb, preposition, target)
         if verb in completions and not preposition:
             if target not in completions[verb]:
                 continue
             (word, place), _ = completions[verb][target].most_common(1)[0]
             text += realizer.predicate(verb, word, place).removeprefix(knowledge.lexicon.verbs[verb].participle)
-        # A phrase that reads back as another ("taking off a runway", with a particle) is that other's twin.
+        # Keep only phrases that parse back to their own triple; in "taking off a runway", "off" becomes a particle.
         if reader.activity(text)[:3] == (verb, preposition, target):
             yield Label(text, "activity", text, target or "")
 
 
-def _sound_phrases(clauses: Counter[Clause], knowledge: Knowledge) -> Iterator[Phrase]:
-    """Commonest first. One that is rare among its kind is a slip: "talking a phone", or "carrying" with no object."""
+def _common_phrases(clauses: Counter[Clause], knowledge: Knowledge) -> Iterator[Phrase]:
+    """Commonest first, without those that are rare for their verb, which are parsing errors: "talking a phone"."""
     lexicon, least = knowledge.lexicon, min_count(clauses, 4)
     uses: Counter[Phrase] = Counter()
     verb_uses: Counter[str] = Counter()
@@ -111,7 +111,7 @@ def _sound_phrases(clauses: Counter[Clause], knowledge: Knowledge) -> Iterator[P
 def _completions(
     clauses: Counter[Clause], knowledge: Knowledge
 ) -> dict[str, dict[str | None, Counter[tuple[str, str]]]]:
-    """Where each object goes, for the verbs that need more than an object: nobody just "puts rice"."""
+    """Where each object goes, for the verbs that need a place as well: "putting rice in a pot"."""
     found: dict[str, dict[str | None, Counter[tuple[str, str]]]] = defaultdict(lambda: defaultdict(Counter))
     direct: Counter[str] = Counter()
     completed: Counter[str] = Counter()

@@ -3,10 +3,11 @@
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cache
 from typing import Any
 
+from vidtext.knowledge.lexicon import CONCRETE_CATEGORIES, Lexicon
 from vidtext.mining.wordnet import load_wordnet
 
 # What can be filmed outweighs what is merely common in WordNet's tagged text.
@@ -14,6 +15,7 @@ VISIBLE = {
     "noun.animal": 4, "noun.food": 4, "noun.artifact": 4, "noun.object": 3, "noun.body": 3, "noun.person": 2,
     "noun.substance": 2, "noun.plant": 1.5,
 }  # fmt: skip
+# The taxonomy's roots in WordNet. The first that a sense falls under gives its category.
 CATEGORIES = (
     ("person", {"person.n.01", "operator.n.02", "homo.n.02"}),
     ("food", {"food.n.01", "food.n.02", "egg.n.01"}),
@@ -31,6 +33,18 @@ CATEGORIES = (
     ),
     ("thing", {"artifact.n.01", "plant.n.02", "natural_object.n.01", "substance.n.01", "fungus.n.01", "material.n.01"}),
 )  # fmt: skip
+PERSON_TYPES = {
+    "child": {"child.n.01", "child.n.02", "male_child.n.01", "female_child.n.01", "preschooler.n.01"},
+    "policeman": {"lawman.n.01"},
+}
+# WordNet's commonest sense of these is not the everyday one, or is a group.
+EVERYDAY_TYPES = (
+    dict.fromkeys(("baby", "girl", "kid"), "child")
+    | dict.fromkeys(("officer", "police"), "policeman")
+    | dict.fromkeys(("audience", "band", "couple", "crowd", "driver", "family", "group", "team"), "person")
+    | {"object": "thing", "people": "person"}
+)
+OCCASIONS = {"social_event.n.01", "social_gathering.n.01", "ceremony.n.01"}  # a wedding is a scene too
 # What a person is called for their origin, faith, desires, ties, misfortune or misdeeds cannot be seen.
 NOT_TO_BE_SEEN = {
     "adversary.n.01", "bad_person.n.01", "black.n.05", "white.n.01", "person_of_color.n.01", "inhabitant.n.01",
@@ -64,7 +78,7 @@ def sense_of(noun: str) -> Any:
 
 
 def choose_senses(contexts: Mapping[str, Counter[str]]) -> dict[str, Any]:
-    """Each noun's sense, given the verbs that it is used with: what is fried is food, and what drives is a person."""
+    """Each noun's sense, by which category best fits the verbs that it is used with: "fry" suggests food."""
     priors = {noun: sense_weights(noun) for noun in contexts}
     senses = {noun: sense_of(noun) for noun in contexts}
     typical: dict[str, dict[str, float]] = defaultdict(lambda: defaultdict(float))
@@ -103,6 +117,20 @@ def ancestors(synset: Any) -> list[Any]:
 def category_of(synset: Any) -> str:
     above = {ancestor.name() for ancestor in ancestors(synset)}
     return next((category for category, roots in CATEGORIES if above & roots), "abstract")
+
+
+def actor_types(nouns: Iterable[str], lexicon: Lexicon) -> dict[str, str]:
+    """Each noun's category as the mental states need it: people are split by type, and occasions are places."""
+    types = {noun: _actor_type(noun, lexicon) for noun in sorted(nouns) if sense_of(noun)}
+    return types | {name: name for name in (*CONCRETE_CATEGORIES, *PERSON_TYPES)} | EVERYDAY_TYPES
+
+
+def _actor_type(noun: str, lexicon: Lexicon) -> str:
+    category = lexicon.nouns[noun].category if noun in lexicon.nouns else category_of(sense_of(noun))
+    above = {ancestor.name() for ancestor in ancestors(sense_of(noun))}
+    if category == "person":
+        return next((name for name, roots in PERSON_TYPES.items() if above & roots), category)
+    return "place" if above & OCCASIONS else category if category in CONCRETE_CATEGORIES else "thing"
 
 
 def can_be_seen(synset: Any) -> bool:

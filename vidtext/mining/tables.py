@@ -5,10 +5,11 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from vidtext.knowledge.function_words import PREPOSITIONS
 from vidtext.knowledge.lexicon import Lexicon
 from vidtext.knowledge.ngrams import MARKERS, NgramModel
 from vidtext.knowledge.svo import FIRST_WORD, NO_OBJECT, SvoTables, families_of, number
-from vidtext.knowledge.usage import DIRECT, PREPOSITIONS, Shares, Usage
+from vidtext.knowledge.usage import DIRECT, Shares, Usage
 from vidtext.mining import kneser_ney
 from vidtext.mining.clauses import Clause, Mention
 from vidtext.mining.forms import likely_forms

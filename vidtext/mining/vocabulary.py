@@ -57,7 +57,7 @@ def build_lexicon(clauses: Counter[Clause], words: Mapping[str, int]) -> Lexicon
     }
     ranked = sorted(uses, key=lambda noun: (noun != "person", -uses[noun], -words.get(noun, 0), noun))
     leaders = {senses[noun]: noun for noun in reversed(ranked) if plain_sense(senses[noun]) == senses[noun]}
-    # A word as common as its synonym has a shade of its own: a bike is not always a motorcycle.
+    # Only a word much rarer than its synonym is merged into it, so "bike" stays apart from "motorcycle".
     synonyms = {
         noun: leader
         for noun in ranked
@@ -77,14 +77,14 @@ def build_lexicon(clauses: Counter[Clause], words: Mapping[str, int]) -> Lexicon
             family=families[sense],
             mass=mass,
             form=likely_forms(objects[noun], mass)[0],
-            visible=can_be_seen(sense) and (uses[noun] >= common or _is_plainly(noun, sense)),
+            visible=can_be_seen(sense) and (uses[noun] >= common or _is_unambiguous(noun, sense)),
         )
 
     return Lexicon({noun: entry(noun) for noun in ranked if noun not in synonyms}, _verbs(clauses), synonyms)
 
 
-def _is_plainly(noun: str, sense: Any) -> bool:
-    """Whether a rare noun surely names something to see. A "naked lady" is a flower, but not to SigLIP."""
+def _is_unambiguous(noun: str, sense: Any) -> bool:
+    """Whether a rare noun names something to see, with no other reading as a person, a body part or an adjective."""
     category, head = category_of(sense), noun.split()[-1]
     if category in ("person", "body"):
         return False

@@ -5,10 +5,9 @@ from typing import Any
 from vidtext.collection.store.records import Record
 from vidtext.collection.store.statements import likeliest_states
 from vidtext.core.states import LIKELIEST_STATES
-from vidtext.knowledge.inflection import base_forms, conjugate, plural_of
+from vidtext.knowledge.typed_words import typed_forms
 
 ROLES = ("subject", "verb", "object")
-VERB_TAGS = ("VBZ", "VBG", "VBD")
 
 
 class PageIndex:
@@ -47,17 +46,9 @@ class PageIndex:
         for role in ROLES:
             words = {word for clip in self.clips for lemma in clip[role] for word in lemma.lower().split()}
             for word in sorted(words):
-                for form in _forms(word, "VERB" if role == "verb" else "NOUN"):
+                for form in typed_forms(word, "VERB" if role == "verb" else "NOUN"):
                     lemmas[form] = _distinct([*lemmas.get(form, []), word])
         return lemmas
-
-
-def _forms(word: str, part_of_speech: str) -> list[str]:
-    if word not in base_forms(word, part_of_speech):
-        return [word, f"{word}s"]
-    if part_of_speech == "NOUN":
-        return [word, plural_of(word)]
-    return [word, *(conjugate(word, tag) for tag in VERB_TAGS)]
 
 
 def _distinct(words: list[Any]) -> list[str]:

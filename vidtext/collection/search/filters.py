@@ -8,9 +8,8 @@ from vidtext.collection.store.records import Record
 from vidtext.collection.store.statements import likeliest_states
 from vidtext.core.errors import InputError
 from vidtext.knowledge import Knowledge
-from vidtext.knowledge.inflection import base_forms, conjugate
-
-FILLERS = ("a", "an", "the", "to", "is", "are")
+from vidtext.knowledge.function_words import DETERMINERS, VERB_MARKERS
+from vidtext.knowledge.typed_words import possible_lemmas, possible_states, split_words, without_leading
 
 
 class Filters:
@@ -20,7 +19,7 @@ class Filters:
             for role, typed in roles.items()
             if typed is not None
         }
-        self._feelings = None if feeling is None else _feeling_forms(feeling)
+        self._feelings = None if feeling is None else possible_states(" ".join(_words(feeling)))
 
     def accept(self, statement: Record) -> bool:
         if self._feelings and self._feelings.isdisjoint(likeliest_states(statement)):
@@ -36,25 +35,20 @@ class Filters:
 
 
 def _words(typed: str) -> list[str]:
-    if not (words := typed.casefold().replace("_", " ").split()):
+    if not (words := split_words(typed.casefold())):
         raise InputError("a filter is empty: give it a word, or leave it out")
-    return words[1:] if words[0] in FILLERS and len(words) > 1 else words
+    return without_leading(words, DETERMINERS | VERB_MARKERS)
 
 
 def _noun_test(typed: str) -> Callable[[str], bool]:
     """A general noun takes in its kinds: "people" finds a woman, and "animal" a dog."""
     lexicon = Knowledge().lexicon
     *before, head = _words(typed)
-    singulars = [name for name, noun in lexicon.nouns.items() if noun.plural == head]
-    heads = (head, *singulars, *base_forms(head, "NOUN"))
-    forms = {" ".join([*before, form]) for form in heads}
+    forms = {" ".join([*before, lemma]) for lemma in possible_lemmas(head, "NOUN", lexicon)}
     forms |= {lexicon.synonyms[form] for form in forms if form in lexicon.synonyms}
 
     def test(noun: str) -> bool:
-        names = {noun.casefold().replace("_", " ")}
-        if known := lexicon.known_noun(noun):
-            names |= {known, lexicon.nouns[known].category, *lexicon.nouns[known].parents}
-        return not forms.isdisjoint(names)
+        return not forms.isdisjoint([" ".join(split_words(noun.casefold())), *lexicon.generalisations(noun)])
 
     return cache(test)
 
@@ -62,16 +56,10 @@ def _noun_test(typed: str) -> Callable[[str], bool]:
 def _verb_test(typed: str) -> Callable[[str], bool]:
     """A particle may be left out or added: "picked" finds "pick up", and "playing with" finds "play"."""
     head, *particle = _words(typed)
-    heads = {head, Knowledge().lexicon.verb_bases.get(head, head), *base_forms(head, "VERB")}
+    heads = possible_lemmas(head, "VERB", Knowledge().lexicon)
 
     def test(verb: str) -> bool:
         its_head, _, its_particle = verb.casefold().replace("_", " ").partition(" ")
         return its_head in heads and (not particle or its_particle in ("", " ".join(particle)))
 
     return cache(test)
-
-
-def _feeling_forms(typed: str) -> set[str]:
-    """Many states are participles: "worry" and "worries" find "worried"."""
-    word = " ".join(_words(typed))
-    return {word, *base_forms(word, "ADJ"), *(conjugate(verb, "VBN") for verb in base_forms(word, "VERB"))}

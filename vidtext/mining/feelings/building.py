@@ -30,9 +30,9 @@ from vidtext.mining.feelings.indexing import build_index
 from vidtext.mining.feelings.mood import find_mood
 from vidtext.mining.feelings.participants import Passage, read_passages
 from vidtext.mining.feelings.passages import report_passage, story_passages
+from vidtext.mining.feelings.predictor import StatePredictor
 from vidtext.mining.feelings.questions import Rows, ask_all
 from vidtext.mining.feelings.reports import Report, is_table, read_reports
-from vidtext.mining.feelings.teacher import Teacher
 from vidtext.mining.feelings.vocabulary import StateReader, grow_vocabulary
 from vidtext.mining.feelings.word2vec import train_vectors
 from vidtext.mining.feelings.words import choose_words, nearest_words
@@ -75,7 +75,7 @@ def mine_feelings(corpora: Sequence[Path], lexicon: Lexicon, folder: Path, *, pr
         tables = shipped
     else:
         tables, summary["language_model"] = build_tables(states, examples, lexicon, folder, progress=progress)
-    _save(with_told(tables, passages), folder / state_tables.FILE)
+    _save(with_text_counts(tables, passages), folder / state_tables.FILE)
     return summary | {"own_situations": not shipped, "own_index": own_index}
 
 
@@ -87,19 +87,19 @@ def build_tables(
     *,
     progress: bool,
 ) -> tuple[StateTables, dict[str, Any]]:
-    """Teach the language model from the reports, and tabulate its answers. Also writes the nearest words."""
+    """Train the predictor on the reports, and tabulate its answers. Also writes the nearest words."""
     usage = Usage.load(folder)
     words = choose_words(SvoModel(lexicon, SvoTables.load(folder)), usage, PassageIndex.load(folder))
-    teacher = Teacher(language_model.LanguageModel(progress=progress), states)
-    held_out = teacher.learn(examples)
-    baseline, rows = ask_all(teacher.predict, words, usage)
+    predictor = StatePredictor(language_model.LanguageModel(progress=progress), states)
+    held_out = predictor.learn(examples)
+    baseline, rows = ask_all(predictor.predict, words, usage)
     codes, basis = compress(rows, baseline)
     mood = find_mood(states, basis[0])
     with atomically(folder / NEAREST_FILE) as path:
         nearest = json.dumps(nearest_words(words.verbs, words.kinds), separators=(",", ":"))
         path.write_bytes(gzip.compress(nearest.encode(), mtime=0))
-    nothing_told = np.zeros((0, len(states)), np.uint8)
-    tables = StateTables(states, words.kinds, words.verbs, list(rows), codes, basis, baseline, [], nothing_told, *mood)
+    no_counts = np.zeros((0, len(states)), np.uint8)
+    tables = StateTables(states, words.kinds, words.verbs, list(rows), codes, basis, baseline, [], no_counts, *mood)
     return tables, {"name": language_model.MODEL} | held_out
 
 
@@ -113,19 +113,19 @@ def compress(rows: Rows, baseline: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return (codes / step).round().astype(np.int8), (directions.T * step / weights).astype(np.float32)
 
 
-def with_told(tables: StateTables, passages: Sequence[Passage]) -> StateTables:
+def with_text_counts(tables: StateTables, passages: Sequence[Passage]) -> StateTables:
     """Add the states that the passages give to each role of each verb."""
     columns = {STATE + state: column for column, state in enumerate(tables.states)}
     counts: dict[str, np.ndarray] = defaultdict(lambda: np.zeros(len(columns), int))
-    counts |= zip(tables.told_keys, tables.told_counts.astype(int), strict=True)
+    counts |= zip(tables.text_keys, tables.text_counts.astype(int), strict=True)
     for being in (being for passage in passages for being in passage.beings):
         # One who does many things in a passage may feel so because of any of them.
-        if len(being.roles) <= MAX_ROLES and (told := [columns[term] for term in being.terms if term in columns]):
+        if len(being.roles) <= MAX_ROLES and (felt := [columns[term] for term in being.terms if term in columns]):
             for verb, role in being.roles:
-                counts[key(role, verb.removeprefix(VERB), ANY)][told] += 1
+                counts[key(role, verb.removeprefix(VERB), ANY)][felt] += 1
     stacked = np.array(list(counts.values()))
     scaled = stacked / np.maximum(stacked.max(axis=1, keepdims=True) / np.iinfo(np.uint8).max, 1)
-    return replace(tables, told_keys=list(counts), told_counts=scaled.round().astype(np.uint8))
+    return replace(tables, text_keys=list(counts), text_counts=scaled.round().astype(np.uint8))
 
 
 def _save(part: Any, target: Path) -> None:

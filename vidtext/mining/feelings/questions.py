@@ -1,4 +1,4 @@
-"""The situations that the teacher is asked about, and the table rows that come of its answers."""
+"""The situations that the state predictor is asked about, and the table rows that come of its answers."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 import numpy as np
 
 from vidtext.feelings.index import ROLES
-from vidtext.feelings.names import MINDS
 from vidtext.feelings.tables import ALONE, ANY, BEING, key
 from vidtext.knowledge.inflection import conjugate
+from vidtext.knowledge.lexicon import MINDS, UNGENDERED
 from vidtext.knowledge.usage import DIRECT, Usage
 from vidtext.mining.feelings.language_model import ask_about
 from vidtext.mining.feelings.words import Words
@@ -24,10 +24,9 @@ CASTS = {
     "policeman": (("policeman", "man"), ("police officer", "man")),
     "animal": (("dog", "man"),),
 }
-UNGENDERED = {"man": "person", "woman": "person", "boy": "child", "girl": "child"}
-PEOPLE = ("person", "man", "woman", "child", "boy", "girl", "dog")
-MIN_PREPOSITION_SHARE = 0.3  # summed over PEOPLE
-DIRECTIONS = ("after", "from")  # captions seldom have them, but they turn a verb of travel round
+TYPICAL_OBJECTS = ("person", "man", "woman", "child", "boy", "girl", "dog")
+MIN_PREPOSITION_SHARE = 0.3  # summed over TYPICAL_OBJECTS
+DIRECTIONS = ("after", "from")  # captions seldom have them, but they swap who flees and who pursues
 # A noun's effect is measured on one or two plain activities, so only part of it is trusted for all others.
 NOUN_TRUST = 0.5
 AS_ACTOR = ("running", "talking")
@@ -82,7 +81,7 @@ def _activities(verb: str, usage: Usage) -> Iterator[tuple[str, str, str]]:
     """(name, frame, wording): the verb alone, done to somebody in the usual way, and in its other ways."""
     participle = conjugate(verb, "VBG")
     shares: dict[str, float] = defaultdict(float)
-    for noun in PEOPLE:
+    for noun in TYPICAL_OBJECTS:
         for preposition, share in usage.prepositions.get(f"{verb}|{noun}", {}).items():
             shares[preposition] += share
     usual, *others = sorted(shares, key=lambda preposition: -shares[preposition]) or [DIRECT]

@@ -6,29 +6,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from vidtext.feelings.index import ACTOR, VERB, PassageIndex
-from vidtext.feelings.names import MINDS
-from vidtext.knowledge.lexicon import Lexicon
+from vidtext.knowledge.lexicon import MINDS
 from vidtext.knowledge.svo import SvoModel
 from vidtext.knowledge.usage import Usage
-from vidtext.mining.senses import ancestors, category_of, sense_of
+from vidtext.mining.senses import actor_types, ancestors, sense_of
 from vidtext.mining.wordnet import load_wordnet
 
 # Stories know of consoling and of thieves, which captions seldom name.
 STORY_VERBS, STORY_ACTORS = 900, 400
 COMMON_VERBS, PHRASES = 600, 9000
-KINDS = ("person", "animal", "vehicle", "food", "place", "thing")
-ACTOR_TYPES = {
-    "child": {"child.n.01", "child.n.02", "male_child.n.01", "female_child.n.01", "preschooler.n.01"},
-    "policeman": {"lawman.n.01"},
-}
-# WordNet's commonest sense of these is not the everyday one, or is a group.
-EVERYDAY_KINDS = (
-    dict.fromkeys(("baby", "girl", "kid"), "child")
-    | dict.fromkeys(("officer", "police"), "policeman")
-    | dict.fromkeys(("audience", "band", "couple", "crowd", "driver", "family", "group", "team"), "person")
-    | {"object": "thing", "people": "person"}
-)
-OCCASIONS = {"social_event.n.01", "social_gathering.n.01", "ceremony.n.01"}  # a wedding is a scene too
 PURSUITS = {"follow.v.01", "overtake.v.01", "pursue.v.02", "race.v.02"}
 VERB_SENSES = 3
 
@@ -43,8 +29,7 @@ class Words(NamedTuple):
 def choose_words(svo: SvoModel, usage: Usage, index: PassageIndex) -> Words:
     lexicon, person = svo.lexicon, svo.noun_tokens(["person"])
     nouns = {*lexicon.nouns, *_commonest(index, ACTOR, STORY_ACTORS)}
-    kinds = {noun: _kind(noun, lexicon) for noun in sorted(nouns) if sense_of(noun)}
-    kinds |= {kind: kind for kind in (*KINDS, *ACTOR_TYPES)} | EVERYDAY_KINDS
+    kinds = actor_types(nouns, lexicon)
     seen = list(lexicon.verbs)
     verbs = sorted({*seen, *_commonest(index, VERB, STORY_VERBS)})
     by_use = np.argsort(-svo.log_verb(person, svo.verb_tokens(seen)), kind="stable")
@@ -85,14 +70,6 @@ def nearest_words(verbs: Collection[str], nouns: Collection[str]) -> dict[str, d
 def _commonest(index: PassageIndex, prefix: str, count: int) -> list[str]:
     terms = index.terms[index.frequencies.argsort(kind="stable")[::-1]].tolist()
     return [term.removeprefix(prefix) for term in terms if term.startswith(prefix)][:count]
-
-
-def _kind(noun: str, lexicon: Lexicon) -> str:
-    category = lexicon.nouns[noun].category if noun in lexicon.nouns else category_of(sense_of(noun))
-    above = {ancestor.name() for ancestor in ancestors(sense_of(noun))}
-    if category == "person":
-        return next((kind for kind, roots in ACTOR_TYPES.items() if above & roots), category)
-    return "place" if above & OCCASIONS else category if category in KINDS else "thing"
 
 
 def _goes_after(verb: str) -> bool:

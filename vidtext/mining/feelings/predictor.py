@@ -23,7 +23,7 @@ SPREAD_SAMPLE = 4000
 PROMPTS_PER_BLOCK = 8192
 
 
-class Teacher:
+class StatePredictor:
     def __init__(self, model: LanguageModel, states: list[str]) -> None:
         self.model, self.states = model, states
         self._vectors, self._biases, self._whole = model.output_layer(states)
@@ -45,15 +45,15 @@ class Teacher:
             features.mean(axis=0, dtype=np.float32),
             features[training[:SPREAD_SAMPLE]].std(axis=0, dtype=np.float32) + 1e-3,
         )
-        # Looking back, people say "satisfied" and "relieved". Given a survey's leaning, it need not learn it.
+        # Each survey's bias is added to the logits, so the network does not learn it: hindsight favours "relieved".
         _, surveys = np.unique([report.hindsight or "" for report, _ in examples], return_inverse=True)
         overall = normalized(counts[training].sum(axis=0) + 1)
         totals = [counts[training][surveys[training] == survey].sum(axis=0) for survey in range(surveys.max() + 1)]
-        leanings = np.log(normalized(np.array(totals) + SMOOTHING_REPORTS * overall))
-        self._leaning = leanings[0]
+        survey_biases = np.log(normalized(np.array(totals) + SMOOTHING_REPORTS * overall))
+        self._survey_bias = survey_biases[0]
 
         def loss(rows: np.ndarray) -> Any:
-            logits = self._logits(features[rows]) + torch.from_numpy(leanings[surveys[rows]])
+            logits = self._logits(features[rows]) + torch.from_numpy(survey_biases[surveys[rows]])
             targets = torch.from_numpy(counts[rows])
             return -(logits.log_softmax(dim=1) * targets).sum() / targets.sum()
 
@@ -76,7 +76,7 @@ class Teacher:
         return {
             "perplexity": round(float(loss(held_out).exp()), 1),
             "frequency_perplexity": round(
-                float(np.exp(-(unseen * leanings[surveys[held_out]]).sum() / unseen.sum())), 1
+                float(np.exp(-(unseen * survey_biases[surveys[held_out]]).sum() / unseen.sum())), 1
             ),
         }
 
@@ -86,7 +86,7 @@ class Teacher:
         return np.concatenate([self._blend(block) for block in blocks])
 
     def _blend(self, features: np.ndarray) -> np.ndarray:
-        reported = softmax(self._logits(features).numpy() + self._leaning, axis=1)
+        reported = softmax(self._logits(features).numpy() + self._survey_bias, axis=1)
         written = features[:, : self._vectors.shape[1]] @ self._vectors.T + self._biases
         return (1 - WRITTEN_SHARE) * reported + WRITTEN_SHARE * softmax(np.where(self._whole, written, -np.inf), axis=1)
 
