@@ -4,19 +4,17 @@ import argparse
 import json
 import sqlite3
 import subprocess
-import sys
 from contextlib import closing
 from pathlib import Path
 
+from benchmarks.measuring import DATA, vidtext
 from vidtext.collection.store.moments import MomentStore, store_path
 from vidtext.collection.store.records import read_records
-
-VIDTEXT = [sys.executable, "-m", "vidtext"]
 
 
 def argument_parser(description: str | None) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description)
-    parser.add_argument("--msvd", type=Path, default=Path("../shared/data/msvd"))
+    parser.add_argument("--msvd", type=Path, default=DATA / "msvd")
     parser.add_argument("--annotations", type=Path, help="the output of `vidtext annotate` on its clips")
     return parser
 
@@ -24,7 +22,7 @@ def argument_parser(description: str | None) -> argparse.ArgumentParser:
 def annotated(arguments: argparse.Namespace, scratch: Path) -> Path:
     if arguments.annotations:
         return arguments.annotations
-    subprocess.run([*VIDTEXT, "annotate", arguments.msvd / "clips", "-o", scratch / "msvd.jsonl"], check=True)
+    subprocess.run(vidtext("annotate", arguments.msvd / "clips", "-o", scratch / "msvd.jsonl"), check=True)
     return scratch / "msvd.jsonl"
 
 

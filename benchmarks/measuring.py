@@ -10,7 +10,9 @@ from typing import NamedTuple
 
 import psutil
 
-EXAMPLE = Path(__file__).parent.parent / "examples" / "cockatoo.mp4"
+ROOT = Path(__file__).parent.parent
+EXAMPLE = ROOT / "examples" / "cockatoo.mp4"
+DATA = ROOT.parent / "shared" / "data"
 
 
 class Usage(NamedTuple):

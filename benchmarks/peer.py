@@ -1,10 +1,7 @@
-"""The peer: SmolVLM2-256M through transformers, as someone with no GPU would run it.
+"""The peer: SmolVLM2-256M through transformers, as someone with no GPU would run it."""
 
-python benchmarks/peer.py CLIP...
-"""
-
+import argparse
 import re
-import sys
 
 import av
 import torch
@@ -53,7 +50,14 @@ def middle_frame(clip):
         return [next(container.decode(video=0)).to_image()]
 
 
-if __name__ == "__main__":
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("clips", nargs="+")
+    arguments = parser.parse_args()
     peer = Peer()
-    for path in sys.argv[1:]:
+    for path in arguments.clips:
         print(peer.describe(path))
+
+
+if __name__ == "__main__":
+    main()

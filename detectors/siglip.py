@@ -18,7 +18,7 @@ MAX_FRAMES = 3
 SECONDS_PER_FRAME = 3
 SAME_SCENE_COSINE = 0.7
 TOP_K = {"activity": 300, "object": 20, "scene": 8, "actor": 22}
-# Log-odds are SLOPE times the score, plus the kind's bias. benchmarks/tune.py fits the biases.
+# Log-odds are SLOPE times the score, plus the kind's bias. scripts/tune.py fits the biases.
 SLOPE = 80.0
 BIASES = {"activity": -10.9, "object": -8.6, "scene": -7.3, "actor": -6.6}
 AVERAGE_SHARE = 0.3  # some labels match every picture, so this much of an average picture is taken off

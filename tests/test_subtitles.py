@@ -3,10 +3,10 @@ import subprocess
 
 import pysubs2
 import pytest
-from browsing import chromium
 from hypothesis import given
 from hypothesis import strategies as st
 
+from benchmarks.browsing import chromium
 from vidtext import Event, InputError
 from vidtext.subtitles import subtitles
 

@@ -5,9 +5,9 @@ import subprocess
 import numpy as np
 import pytest
 from annotation_files import said, write_annotations
-from browsing import chromium
 from playwright.sync_api import expect
 
+from benchmarks.browsing import chromium
 from vidtext import Alternative, Description, Frame, InputError
 from vidtext.collection.report.page import write_report
 from vidtext.collection.store.moments import store_path

@@ -6,13 +6,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from moving_shapes import shape_frames, texture
-from stip_reference import reference_points
 from vidtext_detectors.stip import StipDetector, features
 from vidtext_detectors.stip.classifier import intersection_kernel
 from vidtext_detectors.stip.descriptors import mirror
 from vidtext_detectors.stip.features import extract_descriptors, find_points
 from vidtext_detectors.stip.resampling import standard_runs
 
+from benchmarks.speed.stip_reference import reference_points
 from vidtext import Frame
 from vidtext.video import read_frames
 

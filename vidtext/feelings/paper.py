@@ -12,7 +12,7 @@ from vidtext.feelings.word_vectors import WordVectors
 from vidtext.knowledge import Knowledge
 
 MODELS = ("unif", "freq", "vec", *NEIGHBOURHOODS, "ens")
-# As in the paper, these come from the four pilot videos: see benchmarks/feelings_calibration.py.
+# As in the paper, these come from the four pilot videos: see scripts/tune_feelings.py.
 GAMMAS = dict.fromkeys(NEIGHBOURHOODS, 0.8) | {"event": 0.9, "vec": 0.15, "unif": 1.0, "freq": 1.0}
 VEC_LAMBDA = 0.75
 REMEMBERED_PARTS = 4096

@@ -16,7 +16,7 @@ REMEMBERED_PARTS = 8192
 
 
 class Weights(NamedTuple):
-    """The model's global numbers: see benchmarks/feelings_calibration.py."""
+    """The model's global numbers: see scripts/tune_feelings.py."""
 
     sharpness: float = 0.8  # below 1, since a viewer lists several states where the reports name the first
     gamma: float = 0.6  # the share of the distribution that pruning keeps

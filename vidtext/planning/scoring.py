@@ -27,7 +27,7 @@ UNLISTED_TRAVEL = -2.5  # what an unlisted phrase loses against the one that it 
 
 @dataclass(frozen=True)
 class Weights:
-    """For an open-vocabulary detector and the text. benchmarks/tune.py fits them."""
+    """For an open-vocabulary detector and the text. scripts/tune.py fits them."""
 
     activity: float = 1.33
     subject: float = 1.14

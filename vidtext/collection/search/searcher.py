@@ -14,18 +14,18 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from vidtext.collection.search.filters import Filters
-from vidtext.collection.search.renames import Renames
 from vidtext.collection.store.coverage import check_coverage, report_damage
 from vidtext.collection.store.line_index import LineIndex
 from vidtext.collection.store.moments import MomentStore, store_path
 from vidtext.collection.store.records import Record, clips_folder, parse_record
+from vidtext.collection.store.renames import Renames
 from vidtext.collection.store.statements import intact
 from vidtext.core.description import SCHEMA
 from vidtext.core.errors import InputError
 from vidtext.models.siglip import Encoder
 
 # The encoder's logit that best tells a query whose subject is there from one whose subject is not, as
-# benchmarks/search.py measures it. It scores 0.5, and the spread only keeps other scores readable.
+# benchmarks/quality/search.py measures it. It scores 0.5, and the spread only keeps other scores readable.
 GOOD_MATCH_LOGIT = -7.0
 LOGIT_SPREAD = 2.0
 # A detailed query comes closer to pictures, right or wrong, than a bare noun does. So its cosines are lowered

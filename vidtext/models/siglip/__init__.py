@@ -21,7 +21,7 @@ Tower = Callable[[Sequence[np.ndarray]], np.ndarray]
 
 
 def resolve_device(device: str) -> str:
-    """Check a device's name. "auto" is a CUDA GPU where there is one, and the extra to use it."""
+    """Check a device's name. "auto" is a CUDA GPU if there is one and the gpu extra is installed."""
     if device == "cpu":
         return device
     if not re.fullmatch(r"auto|cuda(:\d+)?", device):
@@ -106,7 +106,7 @@ class Encoder:
 
 @cache
 def average_picture() -> np.ndarray:
-    """The unit mean of many unrelated pictures' vectors. benchmarks/average_picture.py makes it."""
+    """The unit mean of many unrelated pictures' vectors. scripts/average_picture.py makes it."""
     return np.load(Path(__file__).with_name("average_picture.npy"))
 
 

@@ -1,17 +1,14 @@
-"""CPU time per second of video: one frame a second at 224 pixels, against decoding every frame.
+"""CPU time per second of video: one frame a second at 224 pixels, against decoding every frame."""
 
-python benchmarks/decoding.py [FOLDER]
-"""
-
-import sys
+import argparse
 import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
 
 import av
-from measuring import EXAMPLE, ffmpeg
 
+from benchmarks.measuring import EXAMPLE, ffmpeg
 from vidtext import Sampling
 from vidtext.video import Video, find_clips
 
@@ -49,9 +46,17 @@ def report(name: str, clips: list[Path]) -> None:
     print(f"| {name} | {' | '.join(cells)} |")
 
 
-print("| ms per second of video | every frame, not converted | exact ticks | 0.5 s of tolerance |")
-for folder in sys.argv[1:]:
-    report(folder, find_clips(folder))
-with tempfile.TemporaryDirectory() as scratch:
-    for form, options in FORMS.items():
-        report(form, [ffmpeg(EXAMPLE, options, Path(scratch, "clip.mp4"))])
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folders", nargs="*", help="folders of clips to measure too")
+    arguments = parser.parse_args()
+    print("| ms per second of video | every frame, not converted | exact ticks | 0.5 s of tolerance |")
+    for folder in arguments.folders:
+        report(folder, find_clips(folder))
+    with tempfile.TemporaryDirectory() as scratch:
+        for form, options in FORMS.items():
+            report(form, [ffmpeg(EXAMPLE, options, Path(scratch, "clip.mp4"))])
+
+
+if __name__ == "__main__":
+    main()

@@ -1,16 +1,12 @@
-"""Time and memory of `annotate` as the work grows tenfold, and the time to resume a finished folder.
+"""Time and memory of `annotate` as the work grows tenfold, and the time to resume a finished folder."""
 
-python benchmarks/annotate_scaling.py [clips] [length] [resume]
-"""
-
+import argparse
 import json
-import sys
 import tempfile
 from pathlib import Path
 
-from measuring import EXAMPLE, copies, ffmpeg, measure, small_clip, vidtext
-
 import vidtext as api
+from benchmarks.measuring import EXAMPLE, copies, ffmpeg, measure, small_clip, vidtext
 from vidtext.collection.store.moments import MomentStore, pack
 
 
@@ -44,7 +40,17 @@ def resume(scratch: Path, count: int = 10_000) -> None:
     assert output.read_text() == finished
 
 
-for part in (clips, length, resume):
-    if part.__name__ in sys.argv or len(sys.argv) == 1:
+PARTS = {"clips": clips, "length": length, "resume": resume}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", nargs="+", choices=PARTS, default=list(PARTS))
+    arguments = parser.parse_args()
+    for part in arguments.only:
         with tempfile.TemporaryDirectory() as name:
-            part(Path(name))
+            PARTS[part](Path(name))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,10 +1,7 @@
-"""STIP's speed on 320x240 at 25 frames a second, against real time and against the scipy.ndimage reference.
+"""STIP's speed on 320x240 at 25 frames a second, against real time and against the scipy.ndimage reference."""
 
-python benchmarks/stip.py [CLIP]
-"""
-
+import argparse
 import subprocess
-import sys
 import tempfile
 import time
 import tracemalloc
@@ -15,12 +12,10 @@ from vidtext_detectors.stip import StipDetector
 from vidtext_detectors.stip.features import extract_descriptors
 from vidtext_detectors.stip.resampling import standard_runs
 
+from benchmarks.measuring import EXAMPLE
+from benchmarks.speed.stip_reference import reference_points
 from vidtext import Sampling
 from vidtext.video import read_frames
-
-ROOT = Path(__file__).parent.parent
-sys.path.insert(0, str(ROOT / "tests"))
-from stip_reference import reference_points  # noqa: E402
 
 
 def fast(clip: Path, side_pixels: int = 144, threads: int | None = None) -> int:
@@ -40,9 +35,12 @@ def make_clip(source: Path, folder: str, seconds: int) -> Path:
     return clip
 
 
-def main(source: Path) -> None:
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("clip", type=Path, nargs="?", default=EXAMPLE, help="the clip to loop")
+    arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        short = make_clip(source, folder, 10)
+        short = make_clip(arguments.clip, folder, 10)
         long = make_clip(short, folder, 100)
         fast(short)
         print("decoding included              video s   wall s  CPU s  x real time  descriptors")
@@ -65,4 +63,4 @@ def main(source: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]) if len(sys.argv) > 1 else ROOT / "examples" / "cockatoo.mp4")
+    main()

@@ -6,15 +6,11 @@ They come from Debian: apt-get install python3-skimage
 import argparse
 import shutil
 import subprocess
-import sys
 import tempfile
 from pathlib import Path
 
-from annotation_copies import VIDTEXT
-
-ROOT = Path(__file__).parent.parent
-sys.path.append(str(ROOT / "tests"))
-from browsing import chromium  # noqa: E402
+from benchmarks.browsing import chromium
+from benchmarks.measuring import EXAMPLE, ROOT, vidtext
 
 PHOTOGRAPHS = {
     "cat": "chelsea.png",
@@ -31,7 +27,7 @@ def ffmpeg(*arguments) -> None:
 
 def make_clips(photographs: Path, folder: Path) -> None:
     folder.mkdir()
-    shutil.copy(ROOT / "examples" / "cockatoo.mp4", folder)
+    shutil.copy(EXAMPLE, folder)
     for name, file in PHOTOGRAPHS.items():
         still = ("-loop", 1, "-t", 4, "-r", 10, "-i", photographs / file)
         ffmpeg(*still, "-vf", FRAMING, "-pix_fmt", "yuv420p", folder / f"{name}.mp4")
@@ -50,8 +46,8 @@ def main() -> None:
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch, chromium() as browser:
         make_clips(arguments.photographs, Path(scratch, "clips"))
-        subprocess.run([*VIDTEXT, "annotate", "clips", "-o", "out.jsonl", "--timeline"], cwd=scratch)  # one fails
-        subprocess.run([*VIDTEXT, "report", "out.jsonl", "-o", "report.html"], cwd=scratch, check=True)
+        subprocess.run(vidtext("annotate", "clips", "-o", "out.jsonl", "--timeline"), cwd=scratch)  # one fails
+        subprocess.run(vidtext("report", "out.jsonl", "-o", "report.html"), cwd=scratch, check=True)
         page = browser.new_page(viewport={"width": 1200, "height": 600})
         page.goto(Path(scratch, "report.html").as_uri())
         page.screenshot(path=arguments.output, full_page=True)

@@ -1,11 +1,8 @@
-"""DETR's speed at several picture sizes, and how well each size finds what the captions name.
+"""DETR's speed at several picture sizes, and how well each size finds what the captions name."""
 
-python benchmarks/boxes.py [../shared/data/msvd]
-"""
-
+import argparse
 import json
 import re
-import sys
 import time
 from pathlib import Path
 
@@ -13,6 +10,7 @@ import numpy as np
 from sklearn.metrics import average_precision_score
 from vidtext_detectors.boxes.detr import PIXELS, DetrDetector
 
+from benchmarks.measuring import DATA
 from vidtext import Sampling
 from vidtext.video import find_clips, read_frames
 
@@ -20,9 +18,14 @@ AREAS = (256 * 384, PIXELS, 512 * 768, 800 * 1200)  # the last is the size that 
 MIN_CAPTION_SHARE = 0.15
 
 
-def main(folder: Path) -> None:
-    captions = json.loads((folder / "captions.json").read_text(encoding="utf-8"))
-    clips = find_clips(folder / "clips")
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument(
+        "data", type=Path, nargs="?", default=DATA / "msvd", help="a folder with clips/ and captions.json"
+    )
+    arguments = parser.parse_args()
+    captions = json.loads((arguments.data / "captions.json").read_text(encoding="utf-8"))
+    clips = find_clips(arguments.data / "clips")
     images = []
     for clip in clips:
         frames = list(read_frames(clip, Sampling()))
@@ -50,4 +53,4 @@ def is_named(label: str, captions: list[str]) -> bool:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1] if len(sys.argv) > 1 else "../shared/data/msvd"))
+    main()

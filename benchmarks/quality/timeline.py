@@ -1,7 +1,4 @@
-"""Timelines of videos made by joining captioned clips: joins found, segments a clip, and CIDEr.
-
-python benchmarks/timeline.py ../shared/data/msvd [--seed N]
-"""
+"""Timelines of videos made by joining captioned clips: joins found, segments a clip, and CIDEr."""
 
 import argparse
 import random
@@ -9,9 +6,9 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
-from measuring import ffmpeg
 
 import vidtext
+from benchmarks.measuring import DATA, ffmpeg
 from vidtext.evaluation.captions import read_captioned_clips, score_captions
 from vidtext.video import Video
 
@@ -47,9 +44,11 @@ def score(timelines, references):
     )
 
 
-if __name__ == "__main__":
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path)
+    parser.add_argument(
+        "data", type=Path, nargs="?", default=DATA / "msvd", help="a folder with clips/ and captions.json"
+    )
     parser.add_argument(
         "--seed", type=int, default=2, help="for the order of the clips; thresholds were set on 0 and 1"
     )
@@ -64,3 +63,7 @@ if __name__ == "__main__":
     print(score(timelines, references))
     alone = [description.sentence for description in describer.describe_many(clips)]
     print(f"described one by one: CIDEr {score_captions(alone, references).cider:.1f}")
+
+
+if __name__ == "__main__":
+    main()

@@ -3,17 +3,14 @@
 import math
 import resource
 import subprocess
-import sys
 import tempfile
 import time
 from pathlib import Path
 
-from annotation_copies import VIDTEXT, annotated, argument_parser, copy_over
-
+from benchmarks.annotation_copies import annotated, argument_parser, copy_over
+from benchmarks.browsing import chromium
+from benchmarks.measuring import vidtext
 from vidtext.collection.store.records import record_lines
-
-sys.path.append(str(Path(__file__).parent.parent / "tests"))
-from browsing import chromium
 
 ACTIONS = {
     "type a word": "byId('words').value = 'playing'; filter()",
@@ -32,7 +29,7 @@ UNTIL_PAINTED = """async () => {
 
 def measure(annotations: Path, output: Path) -> None:
     started = time.perf_counter()
-    subprocess.run([*VIDTEXT, "report", annotations, "-o", output], check=True, capture_output=True)
+    subprocess.run(vidtext("report", annotations, "-o", output), check=True, capture_output=True)
     seconds, page_megabytes = time.perf_counter() - started, output.stat().st_size / 1e6
     peak_kilobytes = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
     print(f"write: {seconds:.1f} s, {peak_kilobytes / 1024:.0f} MB; page of {page_megabytes:.0f} MB")

@@ -1,21 +1,22 @@
-"""How much the mental states add to `describe`, and how their cost grows with the number of readings.
+"""How much the mental states add to `describe`, and how their cost grows with the number of readings."""
 
-python benchmarks/feelings_speed.py [../shared/data/chase/videos]
-"""
-
-import sys
+import argparse
 import time
 from itertools import product
 from pathlib import Path
 from unittest.mock import patch
 
 import vidtext
+from benchmarks.measuring import DATA
 from vidtext.core.clause import Hypothesis, Triple
 from vidtext.feelings import Feelings
 from vidtext.knowledge import Knowledge
 
 
-def main(folder: Path) -> None:
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path, nargs="?", default=DATA / "chase" / "videos", help="a folder of clips")
+    arguments = parser.parse_args()
     knowledge = Knowledge()
     verbs = list(knowledge.lexicon.verbs)  # `describe` reads the lexicon anyway
     start = time.perf_counter()
@@ -23,7 +24,7 @@ def main(folder: Path) -> None:
     feelings.infer(Triple("man", "run"))
     print(f"loading: {1000 * (time.perf_counter() - start):.0f} ms")
 
-    describer, clips, inferring, infer = vidtext.Describer(), sorted(folder.iterdir()), [], Feelings.infer
+    describer, clips, inferring, infer = vidtext.Describer(), sorted(arguments.folder.iterdir()), [], Feelings.infer
     describer.describe(clips[0])
 
     def timed(*arguments):
@@ -48,4 +49,4 @@ def main(folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1] if sys.argv[1:] else "../shared/data/chase/videos"))
+    main()

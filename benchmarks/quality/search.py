@@ -1,26 +1,19 @@
-"""How often search finds a caption's own clip, how well it knows a miss, and how long it takes."""
+"""How often search finds a caption's own clip, and how well it knows a miss."""
 
 import json
 import math
-import os
 import random
 import statistics
-import subprocess
 import tempfile
-import time
 from collections import Counter
 from pathlib import Path
 
 import numpy as np
-from annotation_copies import VIDTEXT, annotated, argument_parser, copy_over
 
+from benchmarks.annotation_copies import annotated, argument_parser
 from vidtext.collection.search.searcher import GOOD_MATCH_LOGIT, LOGIT_SPREAD, Searcher
-from vidtext.collection.store.moments import MomentStore
 from vidtext.knowledge import Knowledge
-from vidtext.models.siglip import Encoder
 
-QUERY = "a dog in a pool"
-FILTERS = ([], ["--subject", "dogs", "--verb", "swimming"], ["--verb", "yodel"], ["--feeling", "sad"])
 FOLDS = 5
 
 
@@ -82,42 +75,12 @@ def measure_threshold(scores: dict[tuple[str, bool], list[float]]) -> None:
     print(f"the folds choose the logits {chosen}, and are right on {held_out:.0%} of held-out queries")
 
 
-def measure_speed(annotations: Path, scratch: Path, moments: int, runs: int) -> None:
-    with MomentStore(annotations) as store:
-        counts = np.concatenate([batch.counts for batch in store.moments(Encoder.name)])
-    for copies in (1, math.ceil(moments / counts.sum())):
-        copied = copy_over(annotations, scratch / f"{copies}.jsonl", copies)
-        print(f"{copies * counts.sum():,} moments of {copies * len(counts):,} clips, as a whole process:")
-        for filters in FILTERS if copies > 1 else FILTERS[:1]:
-            seconds, cpu_seconds, megabytes = zip(
-                *(run(["search", QUERY, copied, *filters]) for _ in range(runs)), strict=True
-            )
-            label = " ".join(filters) or "no filter"
-            wall, cpu = statistics.median(seconds), statistics.median(cpu_seconds)
-            print(f"  {label}: {wall:.2f} s ({cpu:.2f} s of CPU), {max(megabytes):.0f} MB")
-
-
-def run(arguments: list) -> tuple[float, float, float]:
-    started = time.perf_counter()
-    process = subprocess.Popen([*VIDTEXT, *arguments], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0, arguments
-    return time.perf_counter() - started, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
-
-
 def main() -> None:
     parser = argument_parser(__doc__)
-    parser.add_argument("--only", choices=["quality", "speed"])
     parser.add_argument("--captions", type=int, default=10, help="how many of each clip's captions to try")
-    parser.add_argument("--moments", type=int, default=100_000)
-    parser.add_argument("--runs", type=int, default=3)
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        annotations = annotated(arguments, Path(scratch))
-        if arguments.only != "quality":
-            measure_speed(annotations, Path(scratch), arguments.moments, arguments.runs)
-        if arguments.only != "speed":
-            measure_quality(annotations, arguments.msvd, arguments.captions)
+        measure_quality(annotated(arguments, Path(scratch)), arguments.msvd, arguments.captions)
 
 
 if __name__ == "__main__":

@@ -1,0 +1,1 @@
+"""Measurements of vidtext. README.md lists the commands."""
