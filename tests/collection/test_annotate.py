@@ -24,7 +24,8 @@ from videos import H264, ffmpeg
 
 import vidtext
 from vidtext.collection.annotate.clips import gather
-from vidtext.collection.export.exports import Exports
+from vidtext.collection.export import captions, csv_table
+from vidtext.collection.export.receipts import Receipts
 from vidtext.collection.store.moments import MomentStore
 from vidtext.collection.store.records import clips_folder, read_records
 from vidtext.knowledge import DEFAULT_FOLDER
@@ -99,7 +100,7 @@ class Job:
 @pytest.fixture
 def job(tmp_path, stock, cli, monkeypatch):
     monkeypatch.setenv("SCRIPTED_FOLDER", str(tmp_path))
-    monkeypatch.setenv("PYTHONPATH", str(Path(__file__).parent), prepend=os.pathsep)
+    monkeypatch.setenv("PYTHONPATH", str(Path(__file__).parents[1] / "helpers"), prepend=os.pathsep)
     return Job(tmp_path, stock, cli)
 
 
@@ -299,6 +300,12 @@ def test_a_users_own_weights_are_no_upgrade(job):
     assert "Give the same --knowledge" in job.run("--redo", status=1)
 
 
+def test_a_progress_callback_is_no_option_of_a_run(tmp_path):
+    (tmp_path / "a.mp4").touch()
+    with pytest.raises(TypeError, match="on_progress"):
+        next(vidtext.annotate(tmp_path, on_progress=print))
+
+
 def test_an_endless_end_is_no_end(job):
     job.add("dog", "a.mp4")
     job.run("--end", "inf")
@@ -487,7 +494,7 @@ def record(path, **fields):
 def test_no_title_becomes_a_formula_or_a_row(tmp_path_factory, title):
     folder = tmp_path_factory.mktemp("csv")
     (folder / "out.jsonl").write_text(json.dumps(record("a.mp4", title=title)))
-    Exports(folder / "out.jsonl").write_csv(folder / "out.csv")
+    csv_table.write(Receipts(folder / "out.jsonl"), folder / "out.csv")
     lines = (folder / "out.csv").read_text("utf-8-sig").splitlines()
     assert len(lines) == 2
     for delimiter in ",;":
@@ -501,7 +508,7 @@ def test_captions_stay_inside_their_folder(tmp_path):
     (tmp_path / "out.jsonl").write_text(
         "\n".join(json.dumps(record(path)) for path in (f"{tmp_path}/a.mp4", f"../{tmp_path.name}/b.mp4"))
     )
-    assert Exports(tmp_path / "out.jsonl").write_captions(tmp_path / "captions") == 2
+    assert captions.write(Receipts(tmp_path / "out.jsonl"), tmp_path / "captions").startswith("2 captions")
     assert len(list((tmp_path / "captions").rglob("*.txt"))) == 2
 
 

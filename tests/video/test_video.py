@@ -260,3 +260,11 @@ def test_a_start_in_the_middle_of_an_old_x264_stream_decodes_cleanly(example_cli
     frames, video = read(example_clip, Sampling(1, 64), start_seconds=10)
     assert video.warnings == []
     assert np.array_equal(frames[0].image, whole[10])
+
+
+def test_progress_is_reported_while_reading_and_only_to_its_own_video(example_clip):
+    calls = []
+    with Video(example_clip, on_progress=lambda: calls.append(None)) as video:
+        assert Video(example_clip).duration_seconds and not calls
+        counts = [len(calls) for _ in video.frames([Sampling()])]
+    assert 0 < counts[0] < counts[-1]

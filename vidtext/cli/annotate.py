@@ -28,6 +28,7 @@ _LOG_INTERVAL_SECONDS = 30  # between progress lines, when they go to a file
 @click.option("--csv", "csv_file", type=_FILE, metavar="FILE", help="Also write a table for spreadsheets.")
 @click.option(
     "--captions",
+    "captions_folder",
     type=_FILE,
     metavar="FOLDER",
     help="Also write a .txt for each clip. Give DIR to put them beside the clips.",
@@ -47,7 +48,7 @@ def command(
     clips: str,
     output: Path,
     csv_file: Path | None,
-    captions: Path | None,
+    captions_folder: Path | None,
     setup: dict[str, Any],
     request: dict[str, Any],
     **running: Any,
@@ -57,7 +58,8 @@ def command(
     DIR may also be a text file with one path a line, or - to read such a list from standard input.
     """
     from vidtext.collection.annotate.run import Run
-    from vidtext.collection.export.exports import Exports
+    from vidtext.collection.export import Format, captions, csv_table
+    from vidtext.collection.export.receipts import Receipts
     from vidtext.video.folders import counted
 
     if str(output) in ("-", "/dev/stdout"):
@@ -66,22 +68,17 @@ def command(
         output, csv_file = output.with_suffix(".jsonl"), output
     started = time.monotonic()
     given = {name: value for name, value in running.items() if value is not None}
-    run, exports = Run(clips, output, **given, **setup, **request), Exports(output)
-    if csv_file:
-        exports.check_csv(csv_file)
-    if captions:
-        exports.check_captions(captions)
+    run, receipts = Run(clips, output, **given, **setup, **request), Receipts(output)
+    formats: list[tuple[Format, Path | None]] = [(csv_table, csv_file), (captions, captions_folder)]
+    exports = [(export, target) for export, target in formats if target]
+    for export, target in exports:
+        export.check(receipts, target)
     counts: Counter[str] = Counter()
     try:
         with run:
             counts["done before"] = run.total - len(run.waiting)
             _work(run, counts)
-            written = [str(output)]
-            if csv_file:
-                exports.write_csv(csv_file)
-                written.append(str(csv_file))
-            if captions:
-                written.append(f"{exports.write_captions(captions)} captions in {captions}")
+            written = [str(output), *(export.write(receipts, target) for export, target in exports)]
     except KeyboardInterrupt:
         warn(f"stopped after {counts.total()} of {run.total} clips; the same command will go on")
         sys.exit(130)

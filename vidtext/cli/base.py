@@ -62,12 +62,22 @@ class ClipCommand(click.Command):
             return super().invoke(ctx)
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        options = {name for parameter in self.get_params(ctx) for name in parameter.opts}
-        dashed = {arg for arg in args if arg.startswith("-") and os.path.lexists(arg)} - options
-        disguised = {f"\0{arg}": arg for arg in dashed}  # no real argument holds a NUL
-        rest = super().parse_args(ctx, [f"\0{arg}" if arg in dashed else arg for arg in args])
-        ctx.params["clips"] = tuple(disguised.get(clip, clip) for clip in ctx.params.get("clips") or ())
-        return rest
+        """Move the clips, in their order, behind a "--", where click takes nothing for an option."""
+        known = [parameter for parameter in self.get_params(ctx) if isinstance(parameter, click.Option)]
+        takes_value = {name: not option.is_flag for option in known for name in option.opts}
+        options, clips, rest = list[str](), list[str](), iter(args)
+        for arg in rest:
+            if arg == "--":
+                clips += rest
+            elif takes_value.get(arg):
+                if (value := next(rest, None)) is None:
+                    return super().parse_args(ctx, [*options, arg])  # click reports the missing value
+                options += [arg, value]
+            elif arg in takes_value or (arg.startswith("-") and arg != "-" and not os.path.lexists(arg)):
+                options.append(arg)
+            else:
+                clips.append(arg)
+        return super().parse_args(ctx, [*options, "--", *clips])
 
 
 def printable(text: str) -> str:

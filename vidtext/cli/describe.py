@@ -75,13 +75,13 @@ def _stream(
             for cue in subtitles(describer.timeline(video), subtitle_format):
                 print_result(cue.encode(errors="replace"), end_line=False)
         else:
-            told = 0
-            for told, (event, text) in enumerate(describer.story(describer.timeline(video)), start=1):
-                if named and told == 1:
+            printed = 0
+            for printed, (event, text) in enumerate(describer.story(describer.timeline(video)), start=1):
+                if named and printed == 1:
                     print_result(f"{printable(clip)}:")
                 times = f"{clock(event.start_seconds)}-{clock(event.end_seconds)}  "
                 _echo(times + text, event, " " * len(times), explain)
-            if not told:
+            if not printed:
                 _show(Description(path=clip), False, False, named)
     except VideoError as error:
         return Description(path=clip, error=str(error))

@@ -22,6 +22,11 @@ def cache_folder(*parts: str) -> Path:
     return Path(os.environ.get("VIDTEXT_CACHE") or platformdirs.user_cache_dir("vidtext"), *parts)
 
 
+def file_sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
 @contextmanager
 def atomically(target: Path) -> Iterator[Path]:
     """Give a path at which to make a file or a new folder; it becomes `target` if the block succeeds.

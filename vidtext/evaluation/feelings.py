@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 
 import vidtext
+from vidtext.core.clause import Triple
 from vidtext.core.description import Distribution
 from vidtext.core.evidence import Embedding, Evidence
-from vidtext.core.clause import Triple
 from vidtext.evaluation.feeling_data import Annotation, read_annotations, read_seed_states
 from vidtext.evaluation.feeling_metrics import bootstrap_p_value, cwsa_f1, f1, sa_f1
 from vidtext.feelings import Feelings, paper
@@ -118,7 +118,7 @@ def _tables(answers: Answers) -> dict[str, Any]:
 
 
 def _categories(annotations: Sequence[Annotation]) -> dict[str, list[str]]:
-    """The data lacks the paper's categories, so they are told from the tags. A video may be in two."""
+    """The data lacks the paper's categories, so they are inferred from the tags. A video may be in two."""
     members: dict[str, list[str]] = {"children": [], "police": [], "sports": [], "others": []}
     for video in annotations:
         actors = video.actors()

@@ -49,7 +49,7 @@ def _first_clauses(docs: list[Any]) -> list[tuple[str | None, ...] | None]:
 
 
 def majority(votes: Sequence[Words]) -> Words:
-    """No object wins only with most of the votes, since the objects split theirs."""
+    """Having no object needs more than half of the votes to win, since the objects split theirs."""
     subjects, verbs, objects = (Counter(vote[slot] for vote in votes if vote[slot]) for slot in range(3))
     subject, verb, target = (max(tally, key=tally.__getitem__, default=None) for tally in (subjects, verbs, objects))
     return subject, verb, target if 2 * objects.total() >= len(votes) else None

@@ -16,11 +16,11 @@ _LIGHT_DAMAGE_SHARE = 0.15  # of the pictures must be free of faults of their ow
 
 
 @dataclass
-class Tally:
-    """How many pictures a thorough decoding was given, and how many came out whole.
+class DamageCounter:
+    """How many pictures the decoder was given, and how many came out whole.
 
     A decoder patches a fault from earlier pictures. That gives garbage when none was whole, or when nearly all need
-    patches. A `lenient` tally lets those pass, for a lightly damaged video that has nothing better.
+    patches. A `lenient` counter lets those pass, for a lightly damaged video that has nothing better.
     """
 
     lenient: bool = False
@@ -31,7 +31,7 @@ class Tally:
     _faultless: int = 0
     _tainted: bool = False
     _ruined: bool = False
-    _hollow: bool = False
+    _unfinished: bool = False
     _recent_faults: deque[bool] = field(default_factory=lambda: deque(maxlen=_RECENT_PICTURES))
 
     def count(self, frame: av.VideoFrame | None) -> None:
@@ -43,7 +43,7 @@ class Tally:
         if frame is None or frame.pict_type != PictureType.B:
             self._tainted = faulty or (self._tainted and not (frame and frame.key_frame))
         if frame is not None and frame.key_frame:
-            self._hollow = _is_hollow(frame)
+            self._unfinished = _is_unfinished(frame)
         if faulty or self._tainted:
             self._ruined |= not self.whole or sum(self._recent_faults) >= _RUINOUS_FAULTS
         else:
@@ -53,7 +53,7 @@ class Tally:
     @property
     def is_garbage(self) -> bool:
         """Of the picture that was counted last."""
-        return self._hollow or (self._ruined and not self.lenient)
+        return self._unfinished or (self._ruined and not self.lenient)
 
     @property
     def shows_damage(self) -> bool:
@@ -62,7 +62,7 @@ class Tally:
 
     @property
     def is_hopeless(self) -> bool:
-        """Amid so many faults, the few pictures that seem whole are only those whose damage went unreported."""
+        """Many faults and few whole pictures: those few are then likely to have unreported damage."""
         return self.faults >= _RUINOUS_FAULTS and self.whole < _RECENT_PICTURES and not self.is_light
 
     @property
@@ -71,11 +71,11 @@ class Tally:
 
 
 def is_faulty(frame: av.VideoFrame) -> bool:
-    return frame.is_corrupt or (frame.key_frame and _is_hollow(frame))
+    return frame.is_corrupt or (frame.key_frame and _is_unfinished(frame))
 
 
-def _is_hollow(frame: av.VideoFrame) -> bool:
-    """Some decoders give up part way down without a word. They leave zeros, a green that no real picture has."""
+def _is_unfinished(frame: av.VideoFrame) -> bool:
+    """Whether the last row's colour is all zeros, which a decoder leaves when it silently gives up part way."""
     if not frame.format.name.startswith("yuv") or len(frame.planes) < 3:
         return False
     sample = np.uint16 if frame.format.name.endswith(("le", "be")) else np.uint8

@@ -9,8 +9,8 @@ from av.video.frame import PictureType
 
 from vidtext.core.evidence import Sampling
 from vidtext.video.container import MAX_PIXELS, check_size
-from vidtext.video.damage import Tally, is_faulty
-from vidtext.video.packets import REORDER_PACKETS, Coded, Packets
+from vidtext.video.damage import DamageCounter, is_faulty
+from vidtext.video.packets import REORDER_PACKETS, EncodedPicture, Packets
 
 _MAX_HELD_BYTES = 64 << 20
 _THREADS_PAY_FROM_PIXELS = 400_000
@@ -18,7 +18,7 @@ _UNFILTERED_SHRINK = 3  # shrinking this much hides block edges, and smoothing t
 _MAX_PIXELS_IN_FLIGHT = 40_000_000  # each decoding thread holds a frame of its own
 
 
-class Decoded(NamedTuple):
+class DecodedPicture(NamedTuple):
     picture: av.VideoFrame
     seconds: float
     pixel_aspect: float
@@ -26,19 +26,21 @@ class Decoded(NamedTuple):
 
 
 class Damaged(Exception):
-    """The quick way met a picture that did not decode cleanly."""
+    """A decoder that skips pictures met a picture that did not decode cleanly."""
 
 
 class Decoder:
-    """With a `tally`, it decodes every picture and goes on past damage. Without, it skips, or raises Damaged.
+    """Given `damage`, it decodes every picture and goes on past damage. Without, it skips, or raises Damaged.
 
-    Damage is concealed differently by different numbers of threads, so the thorough way uses one.
+    Damage is concealed differently by different numbers of threads, so counting it uses one.
     """
 
-    def __init__(self, packets: Packets, threads: int, short_side_pixels: int, tally: Tally | None = None) -> None:
+    def __init__(
+        self, packets: Packets, threads: int, short_side_pixels: int, damage: DamageCounter | None = None
+    ) -> None:
         self._context = context = packets.stream.codec_context
         pixels = context.width * context.height
-        single = tally or pixels < _THREADS_PAY_FROM_PIXELS
+        single = damage or pixels < _THREADS_PAY_FROM_PIXELS
         context.thread_count = 1 if single else max(1, min(threads, 8, _MAX_PIXELS_IN_FLIGHT // pixels))
         context.thread_type = "AUTO"
         context.options = {"max_pixels": str(MAX_PIXELS)}
@@ -51,16 +53,16 @@ class Decoder:
         self._stated_aspect = packets.stream.sample_aspect_ratio
         context.open()
         self._packets = packets
-        self._tally = tally
-        self._inside: list[tuple[float, int, Coded]] = []  # a heap of what went in and has not come out
+        self._damage = damage
+        self._in_decoder: list[tuple[float, int, EncodedPicture]] = []  # a heap of what went in and has not come out
         self._fed = 0
         self._false_stamps = False
-        self._owed: list[Sampling] = []  # their picture was lost, so they get the next
+        self._unserved: list[Sampling] = []  # samplings whose picture was lost, and which get the next
         self._size, self._aspect = (0, 0), 1.0
 
-    def decode(self, pictures: Iterable[Coded]) -> Iterator[Decoded]:
+    def decode(self, pictures: Iterable[EncodedPicture]) -> Iterator[DecodedPicture]:
         """The wanted pictures in time order. Packets are held back until one of them is wanted."""
-        held: list[Coded] = []
+        held: list[EncodedPicture] = []
         held_bytes, gap = 0, True  # a gap lies between what was fed and what is held
         for first, *leading in _with_leading_pictures(pictures):
             if first.packet.is_keyframe and (held or gap) and not any(p.wanted_by for p in leading):
@@ -68,7 +70,7 @@ class Decoder:
             held += [first, *leading]
             held_bytes += first.packet.size
             wanted = first.wanted_by or any(picture.wanted_by for picture in leading)
-            if wanted or held_bytes > _MAX_HELD_BYTES or (self._tally and self._fed):
+            if wanted or held_bytes > _MAX_HELD_BYTES or (self._damage and self._fed):
                 if gap:
                     yield from self._drain()
                 for picture in held:
@@ -76,80 +78,80 @@ class Decoder:
                 held, held_bytes, gap = [], 0, False
         yield from self._drain()
 
-    def _feed(self, picture: Coded) -> Iterator[Decoded]:
+    def _feed(self, picture: EncodedPicture) -> Iterator[DecodedPicture]:
         self._fed += 1
         picture.packet.pts = self._fed  # it comes back on the frame, and says which picture that is
         if picture.shown:
-            heapq.heappush(self._inside, (picture.seconds, self._fed, picture))
-            if self._tally:
-                self._tally.given += 1
-                self._tally.from_seconds = min(self._tally.from_seconds, picture.seconds)
-        skip = self._packets.reordered and not self._tally and not picture.wanted_by
+            heapq.heappush(self._in_decoder, (picture.seconds, self._fed, picture))
+            if self._damage:
+                self._damage.given += 1
+                self._damage.from_seconds = min(self._damage.from_seconds, picture.seconds)
+        skip = self._packets.reordered and not self._damage and not picture.wanted_by
         self._context.skip_frame = "NONREF" if skip else "DEFAULT"
         yield from self._receive(picture.packet)
 
-    def _drain(self) -> Iterator[Decoded]:
+    def _drain(self) -> Iterator[DecodedPicture]:
         if self._fed:
             yield from self._receive(None)
             self._context.flush_buffers()
-        while self._inside:
-            self._lose(heapq.heappop(self._inside)[-1])
+        while self._in_decoder:
+            self._lose(heapq.heappop(self._in_decoder)[-1])
 
-    def _receive(self, packet: av.Packet | None) -> Iterator[Decoded]:
+    def _receive(self, packet: av.Packet | None) -> Iterator[DecodedPicture]:
         try:
             frames = self._context.decode(packet)
         except av.FFmpegError as error:
             check_size(self._context.width, self._context.height)
-            if not self._tally:
+            if not self._damage:
                 raise Damaged from error
-            self._tally.count(None)
+            self._damage.count(None)
             return
         for frame in frames:
             if not (picture := self._identify(frame)):
                 continue
-            if self._tally:
-                self._tally.count(frame)
+            if self._damage:
+                self._damage.count(frame)
             elif is_faulty(frame):
                 raise Damaged
-            if self._tally and self._tally.is_garbage:
+            if self._damage and self._damage.is_garbage:
                 self._lose(picture)
-            elif wanted_by := list(dict.fromkeys(self._owed + picture.wanted_by)):
-                self._owed = []
-                yield Decoded(frame, picture.seconds, self._pixel_aspect(frame), wanted_by)
+            elif wanted_by := list(dict.fromkeys(self._unserved + picture.wanted_by)):
+                self._unserved = []
+                yield DecodedPicture(frame, picture.seconds, self._pixel_aspect(frame), wanted_by)
 
-    def _identify(self, frame: av.VideoFrame) -> Coded | None:
+    def _identify(self, frame: av.VideoFrame) -> EncodedPicture | None:
         """Frames come out in time order, so whatever is earlier and still inside will never come."""
         # AVI files and careless remuxes stamp B-frames in stored order. Then only the order can be trusted.
         self._false_stamps |= frame.pict_type == PictureType.B and not self._packets.reordered
-        if not self._false_stamps and all(number != frame.pts for _, number, _ in self._inside):
+        if not self._false_stamps and all(number != frame.pts for _, number, _ in self._in_decoder):
             return None
-        while self._inside:
-            _, number, picture = heapq.heappop(self._inside)
+        while self._in_decoder:
+            _, number, picture = heapq.heappop(self._in_decoder)
             if number == frame.pts or self._false_stamps:
                 return picture
             self._lose(picture)
         return None
 
     def _pixel_aspect(self, frame: av.VideoFrame) -> float:
-        """The container's word stands for the first frames; a new size comes with its own pixel shape."""
+        """The container gives the pixel aspect of the first frames; after a change of size, the codec does."""
         if self._size != (frame.width, frame.height):
             aspect = float(self._stated_aspect or self._context.sample_aspect_ratio or 1)
             self._size, self._stated_aspect = (frame.width, frame.height), None
             self._aspect = aspect if 0.1 <= aspect <= 10 else 1.0
         return self._aspect
 
-    def _lose(self, picture: Coded) -> None:
-        if picture.wanted_by and not self._tally:
+    def _lose(self, picture: EncodedPicture) -> None:
+        if picture.wanted_by and not self._damage:
             raise Damaged
-        self._owed = list(dict.fromkeys(self._owed + picture.wanted_by))
+        self._unserved = list(dict.fromkeys(self._unserved + picture.wanted_by))
 
 
-def _with_leading_pictures(pictures: Iterable[Coded]) -> Iterator[list[Coded]]:
+def _with_leading_pictures(pictures: Iterable[EncodedPicture]) -> Iterator[list[EncodedPicture]]:
     """Each picture alone, but a keyframe with those stored after it and shown before it.
 
     Those lean on the group before the keyframe as well.
     """
-    unit: list[Coded] = []
+    unit: list[EncodedPicture] = []
     for picture in pictures:
         leads = unit and unit[0].packet.is_keyframe and picture.seconds < unit[0].seconds
         if unit and not (leads and len(unit) <= REORDER_PACKETS):

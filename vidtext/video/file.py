@@ -1,7 +1,7 @@
 """Reads a video file: packets, then selection, decoding and conversion."""
 
 import math
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 
 import numpy as np
@@ -9,9 +9,9 @@ import numpy as np
 from vidtext.core.evidence import Sampling
 from vidtext.video.bars import PROBE_SIDE_PIXELS, content_box
 from vidtext.video.container import Unreadable, open_stream
-from vidtext.video.damage import Tally
-from vidtext.video.decoding import Damaged, Decoded, Decoder
-from vidtext.video.packets import Coded, Packets
+from vidtext.video.damage import DamageCounter
+from vidtext.video.decoding import Damaged, DecodedPicture, Decoder
+from vidtext.video.packets import EncodedPicture, Packets
 from vidtext.video.pictures import Converter, Shot
 from vidtext.video.selection import mark_wanted
 
@@ -22,13 +22,16 @@ _TOO_DAMAGED = "it is too damaged: none of its frames can be decoded"
 class FileReader:
     can_repeat = True
 
-    def __init__(self, path: str, start_seconds: float, end_seconds: float, threads: int) -> None:
+    def __init__(
+        self, path: str, start_seconds: float, end_seconds: float, threads: int, on_packet: Callable[[], object] | None
+    ) -> None:
         self._path = path
         self._range = (start_seconds, end_seconds)
         self._threads = threads
+        self._on_packet = on_packet
         self._duration_seconds: float | None = None
         self._cut_warning: str | None = None
-        self._tally = Tally()
+        self._damage = DamageCounter()
 
     @property
     def duration_seconds(self) -> float:
@@ -41,11 +44,11 @@ class FileReader:
 
     @property
     def warnings(self) -> list[str]:
-        warnings, tally = [self._cut_warning] if self._cut_warning else [], self._tally
-        if tally.shows_damage and not (self._cut_warning and tally.faults == 1):  # a cut spoils one packet
-            since = f" from {tally.from_seconds:.1f} s on" if tally.from_seconds >= 0.05 else ""
-            share = math.floor(100 * tally.whole / tally.given)
-            frames = f"{tally.whole} of {tally.given} frames{since} ({share}%)"
+        warnings, damage = [self._cut_warning] if self._cut_warning else [], self._damage
+        if damage.shows_damage and not (self._cut_warning and damage.faults == 1):  # a cut spoils one packet
+            since = f" from {damage.from_seconds:.1f} s on" if damage.from_seconds >= 0.05 else ""
+            share = math.floor(100 * damage.whole / damage.given)
+            frames = f"{damage.whole} of {damage.given} frames{since} ({share}%)"
             warnings.append(f"the video is damaged: {frames} decoded cleanly")
         return warnings
 
@@ -62,37 +65,37 @@ class FileReader:
                 )
                 yield Shot(decoded.picture, seconds, decoded.pixel_aspect, wanted_by, converters)
         if not converters and self._range[0] < max(self.duration_seconds, 1e-6):
-            raise Unreadable(_TOO_DAMAGED if self._tally.faults else "none of its frames can be decoded")
+            raise Unreadable(_TOO_DAMAGED if self._damage.faults else "none of its frames can be decoded")
 
-    def _best_pictures(self, samplings: Sequence[Sampling]) -> Generator[Decoded, None, None]:
+    def _best_pictures(self, samplings: Sequence[Sampling]) -> Generator[DecodedPicture, None, None]:
         for lenient in (False, True):
-            self._tally = tally = Tally(lenient)
+            self._damage = damage = DamageCounter(lenient)
             served = served_before_damage = False
-            with closing(self._decode(samplings, tally)) as pictures:
+            with closing(self._decode(samplings, damage)) as pictures:
                 for decoded in pictures:
                     served = True
-                    served_before_damage |= not tally.faults
+                    served_before_damage |= not damage.faults
                     yield decoded
-            if tally.is_hopeless and not served_before_damage:
+            if damage.is_hopeless and not served_before_damage:
                 raise Unreadable(_TOO_DAMAGED)
-            if served or not tally.is_light:
+            if served or not damage.is_light:
                 return
 
-    def _bar_probes(self, first: Decoded) -> Iterator[np.ndarray]:
+    def _bar_probes(self, first: DecodedPicture) -> Iterator[np.ndarray]:
         """The first picture and then, if that leaves room for bars, a few from further on."""
         converter = Converter(PROBE_SIDE_PIXELS)
         yield converter.convert(first.picture, first.pixel_aspect)
         span_seconds = max(min(self._range[1], self.duration_seconds) - self._range[0], 0.1)
         probes = Sampling(_BAR_PROBES / span_seconds, PROBE_SIDE_PIXELS, tolerance_seconds=span_seconds)
-        for later in self._decode([probes], Tally(), after_seconds=first.seconds):
+        for later in self._decode([probes], DamageCounter(), after_seconds=first.seconds):
             yield converter.convert(later.picture, later.pixel_aspect)
 
     def _decode(
-        self, samplings: Sequence[Sampling], tally: Tally, after_seconds: float = -math.inf
-    ) -> Generator[Decoded, None, None]:
-        """The quick way until it meets damage, then the thorough way from there on."""
+        self, samplings: Sequence[Sampling], damage: DamageCounter, after_seconds: float = -math.inf
+    ) -> Generator[DecodedPicture, None, None]:
+        """Decode only what is needed until damage is met, and every picture from there on."""
 
-        def still_wanted(packets: Packets) -> Iterator[Coded]:
+        def still_wanted(packets: Packets) -> Iterator[EncodedPicture]:
             served_seconds = after_seconds
             for picture in mark_wanted(packets, samplings, *self._range):
                 if picture.seconds <= served_seconds:
@@ -100,9 +103,9 @@ class FileReader:
                 yield picture
 
         largest = max(sampling.short_side_pixels for sampling in samplings)
-        for way in (None, tally):
+        for counter in (None, damage):
             with suppress(Damaged), self._packets(self._range[0]) as packets:
-                for decoded in Decoder(packets, self._threads, largest, way).decode(still_wanted(packets)):
+                for decoded in Decoder(packets, self._threads, largest, counter).decode(still_wanted(packets)):
                     after_seconds = decoded.seconds
                     yield decoded
                 if packets.exhausted:
@@ -112,12 +115,12 @@ class FileReader:
     @contextmanager
     def _packets(self, from_seconds: float) -> Iterator[Packets]:
         with open_stream(self._path) as stream:
-            packets = Packets(stream, self._path)
+            packets = Packets(stream, self._path, self._on_packet)
             if packets.seek(from_seconds - 1):  # a second early, for pictures that are stored out of order
                 yield packets
                 return
         with open_stream(self._path) as stream:
-            yield Packets(stream, self._path)
+            yield Packets(stream, self._path, self._on_packet)
 
     def _note_end(self, packets: Packets) -> None:
         self._duration_seconds = found = packets.end_seconds

@@ -42,7 +42,7 @@ UNMERGED_FORMAT = re.compile(r"\.f[\w-]+$")  # ends the stem of a track that yt-
 
 
 class Kind(NamedTuple):
-    """Of thing that is passed over."""
+    """A kind of file that is passed over."""
 
     singular: str
     plural: str

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import chain, islice, pairwise
@@ -26,7 +26,7 @@ _UNSTAMPED_FORMATS = ("avi", "asf", "h264", "hevc", "vvc")  # these store no pre
 
 
 @dataclass(eq=False, slots=True)
-class Coded:
+class EncodedPicture:
     """A picture that is not decoded yet."""
 
     packet: av.Packet
@@ -46,11 +46,10 @@ class _Reading(NamedTuple):
 class Packets:
     """Iterates once, in decoding order. Time starts at 0, keeps pauses, and runs on across joins and clock resets."""
 
-    read_in_process = 0  # a watchdog's sign that work goes on
-
-    def __init__(self, stream: av.VideoStream, path: str) -> None:
+    def __init__(self, stream: av.VideoStream, path: str, on_packet: Callable[[], object] | None = None) -> None:
         self.stream = stream
         self._path = path
+        self._on_packet = on_packet
         self._container = cast(InputContainer, stream.container)
         self._format = self._container.format.name.split(",")[0]
         self.reordered = False  # whether the timestamps have shown pictures to be stored out of order
@@ -72,7 +71,7 @@ class Packets:
         self._packets: Iterator[av.Packet] = chain(head, rest)
         stamps = [stamp for p in head if not p.is_discard and (stamp := self._stamp(p)) is not None]
         keys = [stamp for p in head if p.is_keyframe and (stamp := self._stamp(p)) is not None]
-        # Pictures ahead of the first keyframe lean on others that were cut away.
+        # Time starts at the first keyframe, since pictures before it cannot be decoded.
         self._origin_seconds = max([min(stamps, default=0.0), *keys[:1]])
 
     def seek(self, seconds: float) -> bool:
@@ -88,7 +87,7 @@ class Packets:
                 return stamp - self._origin_seconds <= seconds
         return False
 
-    def __iter__(self) -> Iterator[Coded]:
+    def __iter__(self) -> Iterator[EncodedPicture]:
         last, seconds, latest_seconds = None, -self._frame_seconds, -math.inf
         for packet, following in pairwise(chain(self._packets, [None])):
             assert packet is not None
@@ -109,13 +108,14 @@ class Packets:
             if shown:
                 self.end_seconds = max(self.end_seconds, until)
             self.cut_short = packet.is_corrupt
-            Packets.read_in_process += 1
-            yield Coded(packet, seconds, until, shown)
+            if self._on_packet:
+                self._on_packet()
+            yield EncodedPicture(packet, seconds, until, shown)
         self.exhausted = True
         self.cut_short |= self._broke_off
 
     def _is_another_clock(self, last: _Reading, packet: av.Packet, following: av.Packet | None) -> bool:
-        """Whether the time since the last packet means nothing, unlike that of a pause or a lost signal."""
+        """Whether the clock was reset since the last packet. A pause or a lost signal is no reset."""
         leap = self._clock(packet) - last.seconds
         if self._format not in _BROADCAST_FORMATS or -1 < leap < _LEAP_SECONDS:
             return False

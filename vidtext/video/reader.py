@@ -26,6 +26,7 @@ class Video:
     """A clip, or its part from `start_seconds` up to `end_seconds`. Times count from the whole video's start.
 
     A file is opened when it is first read. Whatever is wrong with it is a VideoError, "PATH: cause".
+    `on_progress` is called for each packet read from a file, as a sign that work goes on.
     """
 
     def __init__(
@@ -35,6 +36,7 @@ class Video:
         start_seconds: float | None = None,
         end_seconds: float | None = None,
         threads: int | None = None,
+        on_progress: Callable[[], object] | None = None,
     ) -> None:
         start, end = check_range(start_seconds, end_seconds)
         self._start_limit_seconds, self._end_limit_seconds = start, end
@@ -43,7 +45,7 @@ class Video:
         self._reader: FileReader | ArrayReader
         if isinstance(source, str | os.PathLike):
             self._name = os.fspath(source)
-            self._reader = FileReader(self._name, start, end, threads or usable_cores())
+            self._reader = FileReader(self._name, start, end, threads or usable_cores(), on_progress)
         else:
             self._name = "the frames given"
             with self._named_errors():
@@ -76,7 +78,7 @@ class Video:
         return ((sampling, draw(sampling)) for wanted_by, draw in self.shots(samplings) for sampling in wanted_by)
 
     def shots(self, samplings: Sequence[Sampling]) -> Iterator[tuple[list[Sampling], Draw]]:
-        """The same pass by pictures: the samplings that want each, and a way to get its frame for any of them all."""
+        """Once for each picture: the samplings that want it, and a function from sampling to frame."""
         return self._passes.enter_context(closing(self._shots(list(dict.fromkeys(samplings)))))
 
     def _draw(self, shot: Shot, sampling: Sampling) -> Frame:

@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 
 from vidtext.core.evidence import Sampling
-from vidtext.video.packets import REORDER_PACKETS, Coded
+from vidtext.video.packets import REORDER_PACKETS, EncodedPicture
 
 SLACK_SECONDS = 1e-3  # Matroska rounds timestamps to milliseconds
 
@@ -35,9 +35,9 @@ class _Chooser:
         self._sampling = sampling
         self._ticks = Ticks(sampling, start_seconds)
         self._reach_seconds = min(sampling.tolerance_seconds, 0.5 / sampling.frames_per_second)
-        self.best: Coded | None = None
+        self.best: EncodedPicture | None = None
 
-    def offer(self, picture: Coded) -> None:
+    def offer(self, picture: EncodedPicture) -> None:
         if self.best and picture.seconds >= self._ticks.next_seconds + self._reach_seconds - SLACK_SECONDS:
             self._take(self.best)
         if picture.seconds < self._ticks.next_seconds - self._reach_seconds - SLACK_SECONDS:
@@ -45,33 +45,33 @@ class _Chooser:
         if not self.best or self._cost(picture) < self._cost(self.best):
             self.best = picture
 
-    def _cost(self, picture: Coded) -> float:
+    def _cost(self, picture: EncodedPicture) -> float:
         return abs(picture.seconds - self._ticks.next_seconds) if picture.packet.is_keyframe else math.inf
 
     def finish(self, last_seconds: float) -> None:
         if self.best and self._ticks.is_due(last_seconds):
             self._take(self.best)
 
-    def _take(self, picture: Coded) -> None:
+    def _take(self, picture: EncodedPicture) -> None:
         picture.wanted_by.append(self._sampling)
         self._ticks.serve(picture.seconds)
         self.best = None
 
 
 def mark_wanted(
-    pictures: Iterable[Coded], samplings: Sequence[Sampling], start_seconds: float, end_seconds: float
-) -> Iterator[Coded]:
+    pictures: Iterable[EncodedPicture], samplings: Sequence[Sampling], start_seconds: float, end_seconds: float
+) -> Iterator[EncodedPicture]:
     """Pass pictures on in decoding order, with `wanted_by` filled in. Reading stops soon after the end."""
     choosers = [_Chooser(sampling, start_seconds) for sampling in samplings]
-    waiting: deque[Coded] = deque()
+    waiting: deque[EncodedPicture] = deque()
 
-    def remember() -> Iterator[Coded]:
+    def remember() -> Iterator[EncodedPicture]:
         for picture in pictures:
             waiting.append(picture)
             if picture.shown:
                 yield picture
 
-    on_screen: Coded | None = None  # the last picture before the start
+    on_screen: EncodedPicture | None = None  # the last picture before the start
     last_seconds = -math.inf
     for picture in _in_time_order(remember()):
         if picture.seconds < start_seconds - SLACK_SECONDS:
@@ -97,8 +97,8 @@ def mark_wanted(
     yield from waiting
 
 
-def _in_time_order(pictures: Iterable[Coded]) -> Iterator[Coded]:
-    heap: list[tuple[float, int, Coded]] = []
+def _in_time_order(pictures: Iterable[EncodedPicture]) -> Iterator[EncodedPicture]:
+    heap: list[tuple[float, int, EncodedPicture]] = []
     for number, picture in enumerate(pictures):
         heapq.heappush(heap, (picture.seconds, number, picture))
         if len(heap) > REORDER_PACKETS:

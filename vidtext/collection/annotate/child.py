@@ -1,4 +1,4 @@
-"""What runs inside a worker process. It takes orders on standard input and answers on standard output."""
+"""What runs inside a worker process. It takes requests on standard input and answers on standard output."""
 
 import gc
 import os
@@ -6,6 +6,7 @@ import pickle
 import queue
 import sys
 import threading
+import time
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
@@ -14,13 +15,14 @@ from vidtext.collection.annotate.task import annotate_clip
 from vidtext.core.errors import ModelError, VidtextError
 from vidtext.core.streams import guard_streams
 from vidtext.describer import Describer
-from vidtext.video.packets import Packets
 
 READY, ALIVE, GONE = "ready", "alive", "gone"
 BEAT_SECONDS = 0.5
 
 
-class Orders(NamedTuple):
+class WorkerConfig(NamedTuple):
+    """What a worker is sent once, before its first clip."""
+
     recipe: Recipe
     fingerprint: dict[str, Any]
     folder: Path
@@ -31,7 +33,7 @@ class Orders(NamedTuple):
 def serve() -> None:
     requests, replies = _take_standard_streams()
     inbox: queue.SimpleQueue[Any] = queue.SimpleQueue()
-    lock = threading.Lock()
+    lock, progressed = threading.Lock(), threading.Event()
 
     def reply(message: object) -> None:
         with lock:
@@ -43,21 +45,21 @@ def serve() -> None:
 
     def beat(timeout_seconds: float) -> None:
         """Reading packets is the sign of life, so a long video is never taken for a stuck one."""
-        seen, never = 0, threading.Event()
-        while not never.wait(min(BEAT_SECONDS, timeout_seconds / 4)):
-            if Packets.read_in_process != seen:
-                seen = Packets.read_in_process
+        while True:
+            time.sleep(min(BEAT_SECONDS, timeout_seconds / 4))
+            if progressed.is_set():
+                progressed.clear()
                 reply(ALIVE)
 
     threading.Thread(target=_listen, args=(requests, inbox), daemon=True).start()
     try:
-        orders = _load(inbox.get())
-        describer = Describer(**orders.recipe.setup)
+        config = _load(inbox.get())
+        describer = Describer(**config.recipe.setup, on_progress=progressed.set)
         gc.freeze()  # the knowledge stays, so the collector need not walk it again and again
         reply(READY)
-        threading.Thread(target=beat, args=(orders.timeout_seconds,), daemon=True).start()
+        threading.Thread(target=beat, args=(config.timeout_seconds,), daemon=True).start()
         while True:
-            reply(annotate_clip(describer, orders.recipe.request, orders.folder, inbox.get()))
+            reply(annotate_clip(describer, config.recipe.request, config.folder, inbox.get()))
     except VidtextError as error:
         reply(error)
     except Exception as error:
@@ -65,15 +67,15 @@ def serve() -> None:
     os._exit(1)
 
 
-def _load(pickled: bytes) -> Orders:
-    orders: Orders = pickle.loads(pickled)
-    if orders.working_folder.is_dir():
-        os.chdir(orders.working_folder)
-    if not orders.folder.is_dir():
-        raise VidtextError(f"a worker cannot see {orders.folder}: mount it at that path on every machine")
-    if orders.recipe.fingerprint() != orders.fingerprint:
+def _load(pickled: bytes) -> WorkerConfig:
+    config: WorkerConfig = pickle.loads(pickled)
+    if config.working_folder.is_dir():
+        os.chdir(config.working_folder)
+    if not config.folder.is_dir():
+        raise VidtextError(f"a worker cannot see {config.folder}: mount it at that path on every machine")
+    if config.recipe.fingerprint() != config.fingerprint:
         raise ModelError("a worker has another release, or other weights, labels or detector files, than this run")
-    return orders
+    return config
 
 
 def _take_standard_streams() -> tuple[BinaryIO, BinaryIO]:

@@ -9,7 +9,7 @@ from collections.abc import Generator
 from functools import lru_cache
 from typing import Any
 
-from vidtext.collection.annotate.child import Orders
+from vidtext.collection.annotate.child import WorkerConfig
 from vidtext.collection.annotate.pool import as_finished
 from vidtext.collection.annotate.task import Outcome, failure
 from vidtext.collection.annotate.worker import Worker
@@ -23,7 +23,7 @@ _workers: dict[str, Worker] = {}  # in each of Ray's processes: the loaded model
 
 
 def annotate_on_ray(
-    orders: Orders, keys: list[str], address: str, at_once: int | None
+    config: WorkerConfig, keys: list[str], address: str, at_once: int | None
 ) -> Generator[Outcome, None, None]:
     os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
     ray = require("ray", extra="ray")
@@ -31,8 +31,8 @@ def annotate_on_ray(
     if connected_here:
         _connect(ray, address)
     try:
-        task = ray.remote(num_cpus=orders.recipe.setup["threads"], max_retries=_RETRIES)(_annotate)
-        run, shared = uuid.uuid4().hex, ray.put(orders)
+        task = ray.remote(num_cpus=config.recipe.setup["threads"], max_retries=_RETRIES)(_annotate)
+        run, shared = uuid.uuid4().hex, ray.put(config)
 
         @lru_cache(maxsize=1)
         def cpus(_period: int) -> int:  # nodes come and go
@@ -47,7 +47,7 @@ def annotate_on_ray(
             except ray.exceptions.RayTaskError as error:
                 raise VidtextError(f"a node cannot run vidtext: {error.cause}") from error
             except ray.exceptions.RayError as error:
-                result = failure(orders.folder, key, f"the cluster lost it ({type(error).__name__})")
+                result = failure(config.folder, key, f"the cluster lost it ({type(error).__name__})")
             if isinstance(result, VidtextError):
                 raise result
             yield result
@@ -70,12 +70,12 @@ def _connect(ray: Any, address: str) -> None:
         ) from error
 
 
-def _annotate(run: str, orders: Orders, key: str) -> Outcome | VidtextError:
+def _annotate(run: str, config: WorkerConfig, key: str) -> Outcome | VidtextError:
     try:
         if run not in _workers:
             while _workers:
                 _workers.popitem()[1].close()
-            _workers[run] = Worker(orders)
+            _workers[run] = Worker(config)
         return _workers[run].annotate(key)
     except VidtextError as error:
         return type(error)(f"on {socket.gethostname()}: {error}")

@@ -10,7 +10,7 @@ from typing import TypeVar
 
 import psutil
 
-from vidtext.collection.annotate.child import Orders
+from vidtext.collection.annotate.child import WorkerConfig
 from vidtext.collection.annotate.task import Outcome
 from vidtext.collection.annotate.worker import Worker
 from vidtext.core.parallel import usable_cores
@@ -27,9 +27,9 @@ def default_workers() -> int:
     return max(1, min(usable_cores(), memory_bytes // BYTES_PER_WORKER))
 
 
-def annotate_here(orders: Orders, keys: list[str], count: int) -> Generator[Outcome, None, None]:
+def annotate_here(config: WorkerConfig, keys: list[str], count: int) -> Generator[Outcome, None, None]:
     """Each worker decodes and infers by turns, so across them the two overlap and no core waits."""
-    workers = [Worker(orders) for _ in range(count)]
+    workers = [Worker(config) for _ in range(count)]
     idle: queue.SimpleQueue[Worker] = queue.SimpleQueue()
     for worker in workers:
         idle.put(worker)
@@ -42,7 +42,7 @@ def annotate_here(orders: Orders, keys: list[str], count: int) -> Generator[Outc
             idle.put(worker)
 
     if count > 1:
-        keys = _ending_on_small_clips(orders.folder, keys, _TAIL_CLIPS_PER_WORKER * count)
+        keys = _ending_on_small_clips(config.folder, keys, _TAIL_CLIPS_PER_WORKER * count)
     threads = ThreadPoolExecutor(count)
     try:
         for _, future in as_finished(keys, lambda key: threads.submit(annotate, key), lambda: 2 * count):

@@ -8,13 +8,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
 
-from vidtext.collection.annotate.child import Orders
+from vidtext.collection.annotate.child import WorkerConfig
 from vidtext.collection.annotate.clips import ClipSource, gather
 from vidtext.collection.annotate.cluster import annotate_on_ray
-from vidtext.collection.annotate.journal import Journal
 from vidtext.collection.annotate.pool import annotate_here, default_workers
 from vidtext.collection.annotate.recipe import Recipe
 from vidtext.collection.annotate.task import Annotation, Outcome
+from vidtext.collection.store.journal import Journal
 from vidtext.core.errors import InputError
 from vidtext.core.parallel import usable_cores
 from vidtext.video.folders import SOUND_ONLY
@@ -62,8 +62,11 @@ class Run:
         self.waiting = self.clips.keys
         self.total = len(self.clips.keys)  # falls when a file turns out to hold only sound
         recipe = Recipe.from_options(options)
-        self._orders = Orders(recipe, recipe.fingerprint(), self.clips.folder, timeout_seconds, Path.cwd())
-        self._journal = None if output is None else Journal(Path(output), self.clips, self._orders.fingerprint)
+        fingerprint = recipe.fingerprint()
+        self._config = WorkerConfig(recipe, fingerprint, self.clips.folder, timeout_seconds, Path.cwd())
+        self._journal = (
+            None if output is None else Journal(Path(output), self.clips.folder, self.clips.keys, fingerprint)
+        )
         self._resources = ExitStack()
 
     def __enter__(self) -> Self:
@@ -90,7 +93,7 @@ class Run:
                 self.total -= 1
                 continue
             if self._journal:
-                self._journal.add(outcome)
+                self._journal.add(outcome.annotation.to_dict(), outcome.stamp, outcome.moments)
             yield outcome.annotation
         if self._journal:
             self._journal.finish()
@@ -104,6 +107,6 @@ class Run:
         threads = max(1, min(asked, usable_cores()) // count)
         return annotate_here(self._with_threads(threads), self.waiting, count)
 
-    def _with_threads(self, threads: int) -> Orders:
-        recipe = self._orders.recipe
-        return self._orders._replace(recipe=replace(recipe, setup={"threads": threads} | recipe.setup))
+    def _with_threads(self, threads: int) -> WorkerConfig:
+        recipe = self._config.recipe
+        return self._config._replace(recipe=replace(recipe, setup={"threads": threads} | recipe.setup))

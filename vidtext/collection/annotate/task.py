@@ -1,6 +1,5 @@
 """The work done for one clip, on whichever machine."""
 
-import hashlib
 import json
 import os
 from contextlib import suppress
@@ -10,12 +9,11 @@ from typing import Any, NamedTuple
 
 from vidtext.collection.annotate.clips import read_origin
 from vidtext.collection.store.moments import pack
+from vidtext.collection.store.note import Stamp, clip_digest
 from vidtext.core.description import Description
 from vidtext.core.errors import ModelError, VidtextError
 from vidtext.describer import Describer
 from vidtext.video.folders import is_sound_only
-
-_BLOCK_BYTES, _BLOCKS = 1 << 20, 64
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,14 +25,6 @@ class Annotation(Description):
 
     def to_dict(self) -> dict[str, Any]:
         return super().to_dict() | {"video_id": self.video_id, "title": self.title}
-
-
-class Stamp(NamedTuple):
-    """Tells whether a clip has changed since it was described."""
-
-    size_bytes: int | None = None
-    modified_ns: int | None = None
-    digest: str | None = None
 
 
 class Outcome(NamedTuple):
@@ -64,16 +54,6 @@ def annotate_clip(describer: Describer, request: dict[str, Any], folder: Path, k
     except Exception as error:
         return failure(folder, key, f"{type(error).__name__}: {error}")
     return Outcome(_annotation(description, folder, key), stamp, moments)
-
-
-def clip_digest(clip: Path) -> str:
-    """Of the whole of a clip up to 64 MiB, and of as much, evenly spread, of a larger one."""
-    digest, size_bytes = hashlib.sha256(), clip.stat().st_size
-    with clip.open("rb") as file:
-        for offset_bytes in range(0, size_bytes, max(_BLOCK_BYTES, size_bytes // _BLOCKS)):
-            file.seek(offset_bytes)
-            digest.update(file.read(_BLOCK_BYTES))
-    return digest.hexdigest()[:32]
 
 
 def failure(folder: Path, key: str, cause: str) -> Outcome:

@@ -12,7 +12,7 @@ from typing import Any
 
 import cloudpickle
 
-from vidtext.collection.annotate.child import ALIVE, BEAT_SECONDS, GONE, READY, Orders
+from vidtext.collection.annotate.child import ALIVE, BEAT_SECONDS, GONE, READY, WorkerConfig
 from vidtext.collection.annotate.task import Outcome, failure
 from vidtext.core.errors import DetectorError, VidtextError
 
@@ -28,10 +28,10 @@ _STUCK = "stuck"
 class Worker:
     """The process starts on first use, and again after each one that is lost."""
 
-    def __init__(self, orders: Orders) -> None:
-        self._orders = orders
+    def __init__(self, config: WorkerConfig) -> None:
+        self._config = config
         try:  # by value where need be: the process cannot import a class from a script or a notebook
-            self._pickled_orders = cloudpickle.dumps(orders)
+            self._pickled_config = cloudpickle.dumps(config)
         except (pickle.PicklingError, TypeError) as error:
             raise DetectorError(
                 f"a detector cannot be sent to a worker process ({error}); name it as MODULE:ATTR instead"
@@ -42,7 +42,7 @@ class Worker:
 
     def annotate(self, key: str) -> Outcome:
         """A crash gets a second try, since a process can be killed for no fault of the clip's."""
-        folder, timeout_seconds = self._orders.folder, self._orders.timeout_seconds
+        folder, timeout_seconds = self._config.folder, self._config.timeout_seconds
         for _ in range(2):
             process = self._started()
             process.send(key)
@@ -66,8 +66,8 @@ class Worker:
         with self._lock:
             if self._closed:
                 raise VidtextError("the run was stopped")
-            self._process = process = _Process(self._orders.recipe.setup["threads"])
-        process.send(self._pickled_orders)
+            self._process = process = _Process(self._config.recipe.setup["threads"])
+        process.send(self._pickled_config)
         # A first use may have models to fetch, or wait for another worker that does.
         if process.receive(float("inf")) == READY:
             return process

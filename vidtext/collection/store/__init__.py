@@ -1,1 +1,1 @@
-"""The stored formats: annotations (JSON Lines) and their moments (SQLite)."""
+"""The stored formats: annotations (JSON Lines), their `annotation` notes, and their moments (SQLite)."""

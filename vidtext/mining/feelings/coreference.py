@@ -82,7 +82,7 @@ def _antecedent(pronoun: Any, agreement: str, chains: dict[int, Chain]) -> Chain
     fitting = (agreement, None) if agreement in ("he", "she") else (agreement,)
     rivals = []
     if agreement in ("he", "she", "they") and pronoun.dep_ == "dobj" and "sel" not in pronoun.lower_:
-        # In "he chased him", they are two.
+        # A subject and its object are never the same being: "he chased him".
         rivals = [chains.get(child.i) for child in pronoun.head.lefts if child.dep_ in SUBJECTS]
     candidates = [place for place, chain in chains.items() if chain.agreement in fitting and chain not in rivals]
     best = max(

@@ -10,7 +10,7 @@ from vidtext.mining.feelings.reports import Report
 
 SENTENCES_PER_PASSAGE = 7
 MAX_SENTENCE_WORDS = 45
-# "I am afraid not" is no feeling, and the "I" and "you" of a dialogue cannot be resolved.
+# Dialogue is left out: its "I" and "you" cannot be resolved, and "I am afraid not" is no feeling.
 SPEECH = re.compile(r"[\"“”\u2018]|(?:^|\s)'|^(?:I|You)\b.*[?!]$")
 # The word that follows a copula or an article, as in the event model's two patterns.
 DESCRIBING = re.compile(

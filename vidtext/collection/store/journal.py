@@ -1,4 +1,4 @@
-"""The output file. At every moment it holds each clip at most once, and each line is on the disk."""
+"""Writes an annotation file. At every moment it holds each clip at most once, and each line is on the disk."""
 
 import json
 import logging
@@ -14,11 +14,9 @@ from typing import Any, Self
 
 from filelock import FileLock, Timeout
 
-from vidtext.collection.annotate.clips import Clips
-from vidtext.collection.annotate.recipe import check_same, is_current, without_endless
-from vidtext.collection.annotate.task import Outcome, Stamp, clip_digest
 from vidtext.collection.store.formats import check_name
 from vidtext.collection.store.moments import LOCK_WAIT_SECONDS, MomentStore
+from vidtext.collection.store.note import Stamp, as_valid_json, check_same, clip_digest, is_current
 from vidtext.collection.store.records import (
     Record,
     clips_folder,
@@ -53,14 +51,14 @@ class Journal:
     A record that replaces a good one waits in a hidden file, and moves in when this run ends or the next begins.
     """
 
-    def __init__(self, output: Path, clips: Clips, fingerprint: dict[str, Any]) -> None:
+    def __init__(self, output: Path, folder: Path, keys: list[str], fingerprint: dict[str, Any]) -> None:
         check_name(output, "JSON Lines")
         self._output = output
         self._file = Path(os.path.realpath(output))  # a link stays a link when the file is replaced
         self._redone = self._file.with_name(f".{self._file.name}.redone")
-        self._clips = clips
+        self._clips_folder, self._keys = folder, keys
         self._fingerprint = fingerprint
-        self._folder = relative_if_possible(clips.folder, self._file.parent).as_posix()
+        self._folder = relative_if_possible(folder, self._file.parent).as_posix()
         self._entries: dict[str, _Entry] = {}
 
     def __enter__(self) -> Self:
@@ -77,11 +75,11 @@ class Journal:
             self._store = stack.enter_context(MomentStore(self._output))
             stored = self._store.encoders().keys()
             whole = stored - {key for batch in self._store.moments(Encoder.name) for key in batch.damaged}
-            if unstored := [key for key in self._clips.keys if self._is_finished(key) and key not in whole]:
+            if unstored := [key for key in self._keys if self._is_finished(key) and key not in whole]:
                 message = "%d finished clips are missing or damaged in %s, and will be done again"
                 log.warning(message, len(unstored), self._store.path)
             stale = {key for key, entry in self._entries.items() if entry.failed}.union(unstored)
-            stale -= {key for key in stale.difference(self._clips.keys) if os.path.lexists(self._clips.folder / key)}
+            stale -= {key for key in stale.difference(self._keys) if os.path.lexists(self._clips_folder / key)}
             for key in stale:
                 del self._entries[key]
             if stale or not tidy:
@@ -98,24 +96,23 @@ class Journal:
 
     def from_other_releases(self) -> list[str]:
         """Those of this run's clips whose record another release made."""
-        keys = (key for key in self._clips.keys if key in self._entries and not self._entries[key].current)
-        return [key for key in keys if os.path.lexists(self._clips.folder / key)]
+        keys = (key for key in self._keys if key in self._entries and not self._entries[key].current)
+        return [key for key in keys if os.path.lexists(self._clips_folder / key)]
 
-    def add(self, outcome: Outcome) -> None:
-        """The line comes last: a clip that has one has everything. A failure never replaces a good record."""
-        record = outcome.annotation.to_dict()
-        record["annotation"] = {"folder": self._folder} | outcome.stamp._asdict() | self._fingerprint
+    def add(self, record: Record, stamp: Stamp, moments: bytes | None) -> None:
+        """The line is written last, so a clip that has one has its moments. A failure never replaces a good record."""
+        record = record | {"annotation": {"folder": self._folder} | stamp._asdict() | self._fingerprint}
         key, failed = record["path"], record["error"] is not None
         if (aside := key in self._entries) and failed:
             return
-        if outcome.moments:
-            self._store.put(key, outcome.moments)
+        if moments:
+            self._store.put(key, moments)
         with self._explained(), (self._redone if aside else self._file).open("ab") as file:
             offset_bytes = file.tell()
             file.write(_line(record))
             file.flush()
             os.fsync(file.fileno())
-        self._entries[key] = _Entry(offset_bytes, outcome.stamp, failed, aside=aside)
+        self._entries[key] = _Entry(offset_bytes, stamp, failed, aside=aside)
 
     def finish(self) -> None:
         """Workers finish in any order, but a finished file is the same on every run."""
@@ -138,13 +135,13 @@ class Journal:
                 check_same(note, self._fingerprint, self._output)
                 elsewhere = clips_folder(self._output, record) if moved else elsewhere
             stamp = Stamp(*map(note.get, Stamp._fields))
-            outdated = moved or note != _valid(note)
+            outdated = moved or note != as_valid_json(note)
             current = is_current(note, self._fingerprint)
             self._entries[record["path"]] = _Entry(line.offset_bytes, stamp, failed, outdated, current)
             count, end_bytes = count + 1, line.offset_bytes + len(line.text) + 1
         if was_redoing := self._redone.exists():
             self._load_redone()
-        present = [key for key in self._clips.keys if self._is_finished(key)]
+        present = [key for key in self._keys if self._is_finished(key)]
         changed = [key for key in present if self._has_changed(key)]
         if elsewhere and 2 * len(changed) >= len(present):
             raise InputError(f"{self._output} is about other clips, those in {elsewhere}; choose a new output")
@@ -167,7 +164,7 @@ class Journal:
 
     def _has_changed(self, key: str) -> bool:
         """A copy has a new time but the same contents. A clip that is out of reach keeps its record."""
-        entry, clip = self._entries[key], self._clips.folder / key
+        entry, clip = self._entries[key], self._clips_folder / key
         with suppress(OSError):
             status = clip.stat()
             if status.st_size != entry.stamp.size_bytes or not stat.S_ISREG(status.st_mode):
@@ -209,7 +206,7 @@ class Journal:
                 line = unpadded(source.readline()) + b"\n"
                 if entry.outdated:
                     record = json.loads(line)
-                    note = _valid(record["annotation"]) | {"folder": self._folder} | entry.stamp._asdict()
+                    note = as_valid_json(record["annotation"]) | {"folder": self._folder} | entry.stamp._asdict()
                     line = _line(record | {"annotation": note})
                 offsets_bytes.append(new.tell())
                 new.write(line)
@@ -226,11 +223,6 @@ class Journal:
                 f"cannot write {self._output}: {error.strerror}. No finished clip is lost: "
                 "mend that, and the same command will go on"
             ) from error
-
-
-def _valid(note: dict[str, Any]) -> dict[str, Any]:
-    """The first release noted `--end inf` as Infinity, which is not JSON."""
-    return note | {"options": without_endless(note.get("options", {}))}
 
 
 def _line(record: Record) -> bytes:

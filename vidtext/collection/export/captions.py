@@ -1,0 +1,87 @@
+"""A text file for each clip, with its sentence."""
+
+import errno
+import hashlib
+import logging
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from vidtext.collection.export.receipts import Receipts
+from vidtext.collection.store.records import Record, clips_folder, read_records
+from vidtext.core.errors import InputError
+from vidtext.core.files import atomically
+
+log = logging.getLogger(__name__)
+
+_BAD_NAME_ON_WINDOWS = (3, 123, 206)  # it gives any of these for a name or a path that is too long
+
+
+def check(receipts: Receipts, folder: Path) -> None:
+    if folder.exists() and not folder.is_dir():
+        raise InputError(f"{folder} is not a folder, so it cannot hold the captions")
+    if folder.is_dir() and receipts.annotations.is_file():
+        records = read_records(receipts.annotations)
+        _note_captions(receipts, ((_caption_path(receipts, record, folder), record["sentence"]) for record in records))
+
+
+def write(receipts: Receipts, folder: Path) -> str:
+    """FOLDER/a/b.txt for the clip a/b.mp4, unless it is gone."""
+    captions = _captions(receipts, folder)
+    _note_captions(receipts, captions.items())
+    count, kept, faults = 0, [], []
+    for target, sentence in captions.items():
+        try:
+            if _write_caption(receipts, target, sentence.encode() if sentence else None):
+                count += bool(sentence)
+            elif sentence:
+                kept.append(target)
+        except OSError as error:
+            windows_code = getattr(error.__cause__ or error, "winerror", None)
+            if error.errno == errno.ENAMETOOLONG or windows_code in _BAD_NAME_ON_WINDOWS:
+                log.warning("%s is not written: its name is too long for the disk", target)
+            else:
+                faults.append(f"{target} ({error.strerror})")
+    if kept:
+        log.warning("%d captions, such as %s, are not as vidtext left them, and are kept", len(kept), kept[0])
+    if faults:
+        raise InputError(f"cannot write {len(faults)} of {len(captions)} captions, such as {faults[0]}")
+    return f"{count} captions in {folder}"
+
+
+def _captions(receipts: Receipts, folder: Path) -> dict[Path, str | None]:
+    captions: dict[Path, str | None] = {}
+    for record in read_records(receipts.annotations):
+        if not os.path.lexists(clips_folder(receipts.annotations, record) / record["path"]):
+            continue
+        target = _caption_path(receipts, record, folder)
+        if captions.get(target) is None:
+            captions[target] = record["sentence"]
+        elif record["sentence"]:
+            log.warning("%s gets no caption: %s is that of a clip with the same stem", record["path"], target)
+    return captions
+
+
+def _note_captions(receipts: Receipts, captions: Iterable[tuple[Path, str | None]]) -> None:
+    receipts.add((path, hashlib.sha256(text.encode()).hexdigest()) for path, text in captions if text)
+
+
+def _caption_path(receipts: Receipts, record: Record, folder: Path) -> Path:
+    clip = Path(record["path"])
+    outside = clip.is_absolute() or ".." in clip.parts
+    if outside and folder.resolve() != clips_folder(receipts.annotations, record):
+        clip = Path(*(part for part in clip.parts if part not in (clip.anchor, "..")))
+    return folder / clip.with_suffix(".txt")
+
+
+def _write_caption(receipts: Receipts, target: Path, text: bytes | None) -> bool:
+    if text and target.is_file() and target.stat().st_size == len(text) and target.read_bytes() == text:
+        return True
+    if not receipts.may_replace(target):
+        return False
+    if text:
+        with atomically(target) as scratch:
+            scratch.write_bytes(text)
+    else:  # the clip has changed, and now has no sentence
+        target.unlink(missing_ok=True)
+    return True
