@@ -1,4 +1,4 @@
-"""What single frames cannot show: things that cross the scene, and one that goes after another.
+"""Finds things that cross the scene, and one that follows another, which single frames cannot show.
 
 It needs no model. A mover is a patch that differs from the frames before and after it, once the camera's shift is
 taken out. That works in wide, steady shots, which is where SigLIP's 224 pixels see least of the actors.
@@ -12,41 +12,47 @@ import numpy as np
 
 from vidtext import Evidence, Frame, Sampling
 
-from .boxes.movement import movement_evidence
-from .boxes.tracking import Step, Track, cheapest_pairs
+from .tracking import Step, Track, background_shift, link, movement_evidence
+from .tracking.camera import CHANGE_LEVELS
 
-RATE = 4
-CHANGE_LEVELS = 16  # of 255
-STILL_SHARE = 0.05
-WINDOW = cv2.createHanningWindow((96, 64), cv2.CV_32F)
+FRAMES_PER_SECOND = 4
 NEIGHBOURS = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
 MIN_PATCH_PIXELS = 6
 MAX_CHANGED_SHARE = 0.06  # more than this is a close-up, a cut or a moving camera
 MAX_PATCHES = 8
-MIN_SIGHTINGS = 4
-MIN_JOURNEY_SIZES, MIN_STRAIGHTNESS = 1.0, 0.7
+MAX_LINK_COST = 1.1
+MIN_TRACK_PATCHES = 4
+MIN_TRAVEL_SIZES, MIN_STRAIGHTNESS = 1.0, 0.7
 MAX_TRACKS = 6
-CLEAR_SHARE = 0.3
-UPRIGHT = 1.2  # of the things that travel, hardly any but people are this much taller than wide
-MAIN_EVENT_SHARE = 0.2  # what crosses the picture is often a hand or a passer-by
-SURENESS = 0.9  # a patch is not always an actor
+MIN_EXPLAINED_SHARE = 0.3  # evidence is scaled down if the tracks hold less of all the motion than this
+UPRIGHT_ASPECT = 1.2  # a travelling patch this much taller than wide is taken for a person
+MOVE_WEIGHT = 0.2  # "move" is weak evidence: a lone mover is often a hand or a passer-by, not the main actor
+PATCH_PROBABILITY = 0.9  # that a tracked patch is an actor
 
-Journey = dict[int, np.ndarray]  # by frame: x, y and size in the scene's own pixels, and height over width
+# One mover's patches by frame index. A patch is x, y and size in the scene's pixels, and height over width.
+Trajectory = dict[int, np.ndarray]
 
 
 class MotionDetector:
-    sampling = Sampling(frames_per_second=RATE, short_side_pixels=112)
+    sampling = Sampling(frames_per_second=FRAMES_PER_SECOND, short_side_pixels=112)
     thread_safe = True
 
     def detect(self, frames: Sequence[Frame]) -> Iterator[Evidence]:
-        if len(frames) < MIN_SIGHTINGS + 2 or frames[-1].seconds - frames[0].seconds > 2 * len(frames) / RATE:
+        if (
+            len(frames) < MIN_TRACK_PATCHES + 2
+            or frames[-1].seconds - frames[0].seconds > 2 * len(frames) / FRAMES_PER_SECOND
+        ):
             return
-        journeys = _link(_patches(frames))
-        travellers = sorted(filter(_travels, journeys), key=len, reverse=True)[:MAX_TRACKS]
-        for item in movement_evidence([_track(journey) for journey in travellers], steps_per_second=RATE):
-            # In a busy picture, some patches line up by chance.
-            explained = sum(map(_bulk, travellers)) / sum(map(_bulk, journeys))
-            probability = item.probability * min(1, explained / CLEAR_SHARE) * (1 if item.object else MAIN_EVENT_SHARE)
+        trajectories = link(_patches(frames), _link_costs, max_cost=MAX_LINK_COST, max_missed_frames=1)
+        travellers = sorted(filter(_travels, trajectories), key=len, reverse=True)[:MAX_TRACKS]
+        for item in movement_evidence(
+            [_track(trajectory) for trajectory in travellers], steps_per_second=FRAMES_PER_SECOND
+        ):
+            # Tracks that hold little of all the motion may be chance alignments in a busy picture.
+            explained = sum(map(_total_size, travellers)) / sum(map(_total_size, trajectories))
+            probability = (
+                item.probability * min(1, explained / MIN_EXPLAINED_SHARE) * (1 if item.object else MOVE_WEIGHT)
+            )
             mover = "person" if item.subject == "upright" and item.object in ("upright", None) else None
             if mover or item.object:
                 seconds = round(frames[min(travellers[0])].seconds, 3)
@@ -60,14 +66,15 @@ class MotionDetector:
                 )
 
 
-def _bulk(journey: Journey) -> float:
-    return sum(size for _, _, size, _ in journey.values())
+def _total_size(trajectory: Trajectory) -> float:
+    return sum(size for _, _, size, _ in trajectory.values())
 
 
-def _patches(frames: Sequence[Frame]) -> Iterator[tuple[int, np.ndarray]]:
+def _patches(frames: Sequence[Frame]) -> Iterator[tuple[int, list[np.ndarray]]]:
+    """Each frame's index and largest patches, except where too much has changed."""
     size = frames[0].image.shape[1::-1]
     greys = [cv2.resize(cv2.cvtColor(frame.image, cv2.COLOR_RGB2GRAY), size) for frame in frames]
-    shifts = np.array([_camera_shift(before, after) for before, after in pairwise(greys)])
+    shifts = np.array([background_shift(before, after) for before, after in pairwise(greys)])
     origins = np.cumsum(shifts, axis=0)
     for index in range(1, len(frames) - 1):
         here = greys[index]
@@ -79,22 +86,8 @@ def _patches(frames: Sequence[Frame]) -> Iterator[tuple[int, np.ndarray]]:
         _, _, widths, heights, areas = stats[1:].T
         sizes = np.sqrt(widths * heights)
         largest = np.argsort(-areas, kind="stable")[: min(MAX_PATCHES, (areas >= MIN_PATCH_PIXELS).sum())]
-        yield index, np.column_stack([centres[1:] - origins[index - 1], sizes + 2, heights / widths])[largest]
-
-
-def _camera_shift(before: np.ndarray, after: np.ndarray) -> np.ndarray:
-    if cv2.countNonZero(cv2.compare(cv2.absdiff(before, after), CHANGE_LEVELS, cv2.CMP_GT)) < STILL_SHARE * before.size:
-        return np.zeros(2)
-    shift = np.array(cv2.phaseCorrelate(_grain(before), _grain(after), WINDOW)[0])
-    shift *= np.divide(before.shape, WINDOW.shape)[::-1]
-    return shift * (np.abs(shift).max() >= 0.5)
-
-
-def _grain(grey: np.ndarray) -> np.ndarray:
-    """Detail with its contrast capped, so that the wide background outvotes a bright actor."""
-    # Phase correlation is biased by half a pixel on sides of odd length.
-    small = cv2.resize(grey, WINDOW.shape[::-1], interpolation=cv2.INTER_AREA).astype(np.float32)
-    return (small - cv2.blur(small, (5, 5))).clip(-3, 3)
+        patches = np.column_stack([centres[1:] - origins[index - 1], sizes + 2, heights / widths])
+        yield index, list(patches[largest])
 
 
 def _differs(here: np.ndarray, other: np.ndarray, shift: np.ndarray) -> np.ndarray:
@@ -109,44 +102,39 @@ def _differs(here: np.ndarray, other: np.ndarray, shift: np.ndarray) -> np.ndarr
     return cv2.max(brighter, darker) > CHANGE_LEVELS
 
 
-def _link(patches: Iterator[tuple[int, np.ndarray]]) -> list[Journey]:
-    """Each patch joins the journey that was heading nearest to it. A journey survives one missed frame."""
-    journeys: list[Journey] = []
-    for index, found in patches:
-        waiting = [journey for journey in journeys if next(reversed(journey)) >= index - 2]
-        free = set(range(len(found)))
-        if waiting and free:
-            expected = np.array([_expected(journey, index) for journey in waiting])[:, None]
-            misses = np.linalg.norm(expected[..., :2] - found[:, :2], axis=-1) / (expected[..., 2] + found[:, 2])
-            costs = misses + np.abs(np.log(expected[..., 2] / found[:, 2])) / 2
-            for row, column in cheapest_pairs(costs, 1.1):
-                waiting[row][index] = found[column]
-                free.remove(column)
-        journeys += [{index: found[column]} for column in sorted(free)]
-    return journeys
+def _link_costs(trajectories: list[Trajectory], patches: Sequence[np.ndarray], index: int) -> np.ndarray:
+    """How far each patch is, in place and in size, from where each trajectory was heading."""
+    expected, found = np.array([_expected(each, index) for each in trajectories])[:, None], np.array(patches)
+    misses = np.linalg.norm(expected[..., :2] - found[:, :2], axis=-1) / (expected[..., 2] + found[:, 2])
+    return misses + np.abs(np.log(expected[..., 2] / found[:, 2])) / 2
 
 
-def _expected(journey: Journey, index: int) -> np.ndarray:
-    recent = list(journey)[-3:]
+def _expected(trajectory: Trajectory, index: int) -> np.ndarray:
+    recent = list(trajectory)[-3:]
     first, last = recent[0], recent[-1]
-    return journey[last] + (journey[last] - journey[first]) * [1, 1, 0, 0] * (index - last) / max(last - first, 1)
+    return trajectory[last] + (trajectory[last] - trajectory[first]) * [1, 1, 0, 0] * (index - last) / max(
+        last - first, 1
+    )
 
 
-def _travels(journey: Journey) -> bool:
-    """Hands and branches also move, but they come back."""
-    if len(journey) < MIN_SIGHTINGS:
+def _travels(trajectory: Trajectory) -> bool:
+    """Whether it goes far and fairly straight, unlike a hand or a branch that moves to and fro."""
+    if len(trajectory) < MIN_TRACK_PATCHES:
         return False
-    points = np.array(list(journey.values()))
+    points = np.array(list(trajectory.values()))
     distance = np.linalg.norm(points[-1, :2] - points[0, :2])
     walked = np.linalg.norm(np.diff(points[:, :2], axis=0), axis=1).sum()
-    return bool(distance >= MIN_JOURNEY_SIZES * np.median(points[:, 2]) and distance >= MIN_STRAIGHTNESS * walked)
+    return bool(distance >= MIN_TRAVEL_SIZES * np.median(points[:, 2]) and distance >= MIN_STRAIGHTNESS * walked)
 
 
-def _track(journey: Journey) -> Track:
+def _track(trajectory: Trajectory) -> Track:
     """A patch's outline flickers, so each step spans two frames and the size is held steady."""
-    indices, points = np.arange(min(journey), max(journey) + 1), np.array(list(journey.values()))
-    centres = np.column_stack([np.interp(indices, list(journey), points[:, axis]) for axis in (0, 1)])
+    indices, points = np.arange(min(trajectory), max(trajectory) + 1), np.array(list(trajectory.values()))
+    centres = np.column_stack([np.interp(indices, list(trajectory), points[:, axis]) for axis in (0, 1)])
     half = np.median(points[:, 2]) / 2
     edges = np.hstack([centres - half, centres + half])
-    steps = {int(indices[at]): Step(edges[at], edges[at - 2], 2 / RATE, SURENESS) for at in range(2, len(edges))}
-    return Track("upright" if np.median(points[:, 3]) >= UPRIGHT else "other", 0, steps)
+    steps = {
+        int(indices[at]): Step(edges[at], edges[at - 2], 2 / FRAMES_PER_SECOND, PATCH_PROBABILITY)
+        for at in range(2, len(edges))
+    }
+    return Track("upright" if np.median(points[:, 3]) >= UPRIGHT_ASPECT else "other", 0, steps)

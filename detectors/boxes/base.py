@@ -8,9 +8,9 @@ import numpy as np
 
 from vidtext import Box, Evidence, Frame, Sampling
 
-from .movement import movement_evidence
+from ..tracking import movement_evidence
 from .sightings import Sightings
-from .tracking import link_tracks
+from .tracks import box_tracks
 
 MIN_PROBABILITY = 1e-4  # low, because the paper's planner takes five objects however unlikely they are
 
@@ -27,9 +27,9 @@ class BoxDetector(ABC):
 
     def detect(self, frames: Sequence[Frame]) -> Iterator[Evidence]:
         found = {index: self.find(frames[index].image) for index in one_second_indices(frames)}
-        sure = {index: sightings.sure() for index, sightings in found.items()}
+        confident = {index: sightings.confident() for index, sightings in found.items()}
         for label, (probability, index, edges) in _best_of_each_class(found):
-            counts = [count for each in sure.values() if (count := int((each.labels == label).sum()))]
+            counts = [count for each in confident.values() if (count := int((each.labels == label).sum()))]
             yield Evidence(
                 label,
                 "object",
@@ -38,7 +38,7 @@ class BoxDetector(ABC):
                 box=Box(*edges.clip(0, 1)),
                 count=median_high(counts) if counts else None,
             )
-        yield from movement_evidence(link_tracks(frames, sure))
+        yield from movement_evidence(box_tracks(frames, confident))
 
 
 def one_second_indices(frames: Sequence[Frame]) -> list[int]:
@@ -49,7 +49,7 @@ def one_second_indices(frames: Sequence[Frame]) -> list[int]:
 
 
 def _best_of_each_class(found: dict[int, Sightings]) -> list[tuple[str, tuple[float, int, np.ndarray]]]:
-    """The likeliest class first. A sigmoid keeps order, so this is also the sigmoid of the best score."""
+    """Each class with the probability, frame index and edges of its best box, likeliest class first."""
     best: dict[str, tuple[float, int, np.ndarray]] = {}
     for index, each in found.items():
         for label, probability, edges in zip(each.labels, each.probabilities, each.edges, strict=True):

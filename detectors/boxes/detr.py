@@ -5,12 +5,10 @@ from pathlib import Path
 
 import cv2
 import numpy as np
+from scipy.special import softmax
 
 from vidtext import Settings
-from vidtext.core.parallel import usable_cores
-from vidtext.models.cache import prepared
-from vidtext.models.hub import Repository
-from vidtext.models.runtime import Network
+from vidtext.detection.toolkit import Network, Repository, prepared, usable_cores
 
 from .base import BoxDetector
 from .sightings import Sightings
@@ -35,9 +33,8 @@ class DetrDetector(BoxDetector):
         shape = (max(32, round(width * scale)), max(32, round(height * scale)))
         scaled = cv2.resize(image, shape, interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_LINEAR)
         logits, boxes = (output[0] for output in self._network.run([scaled[None]]))
-        # The softmax is the plain sigmoid of a class's log-odds against the rest. The last is "no object".
-        odds = np.exp(logits.astype(float) - logits.max(axis=1, keepdims=True))
-        probabilities = (odds / odds.sum(axis=1, keepdims=True))[:, :-1] * (self._labels != "N/A")
+        # The last class is "no object".
+        probabilities = softmax(logits.astype(float), axis=1)[:, :-1] * (self._labels != "N/A")
         best_class_of_box = probabilities == probabilities.max(axis=1, keepdims=True)
         best_box_of_class = probabilities == probabilities.max(axis=0)
         rows, classes = np.nonzero((best_class_of_box | best_box_of_class) & (probabilities > 0))

@@ -9,8 +9,7 @@ from typing import Any
 import numpy as np
 
 from vidtext import ModelError
-from vidtext.models.checkpoint import Checkpoint
-from vidtext.models.hub import Repository
+from vidtext.detection.toolkit import Checkpoint, Repository
 from vidtext.models.layers import Module, Node, constant, ops, parameter, pixels, reshape, save, transpose
 
 # transformers has saved the same weights under several names. These rewrite them all to one set.

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from vidtext import DetectorError, ModelError, Settings
-from vidtext.core.errors import require
+from vidtext.detection.toolkit import require
 
 from .base import BoxDetector
 from .sightings import Sightings

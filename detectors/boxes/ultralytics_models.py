@@ -9,8 +9,7 @@ from typing import Any
 import numpy as np
 
 from vidtext import DetectorError, ModelError, Settings
-from vidtext.core.errors import require
-from vidtext.core.files import cache_folder
+from vidtext.detection.toolkit import cache_folder, require
 
 from .base import MIN_PROBABILITY, BoxDetector
 from .sightings import Sightings

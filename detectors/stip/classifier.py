@@ -1,11 +1,12 @@
-"""A trained bag-of-words classifier. Running it needs only NumPy."""
+"""A trained bag-of-words classifier. Running it needs no scikit-learn."""
 
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+from scipy.special import softmax
 
-from vidtext.models import trained_file
+from vidtext.detection.toolkit import trained_file
 
 from .descriptors import DESCRIPTOR_LENGTH, mirror
 
@@ -47,8 +48,8 @@ class Classifier:
             return {}
         shares = histogram(descriptors, self.words, mirrored=self.mirrored)
         scores = intersection_kernel(shares[None], self.support)[0] @ self.coefficients + self.intercepts
-        odds = np.exp(scores - scores.max())
-        return {self.labels[i]: float(odds[i] / odds.sum()) for i in np.argsort(-odds, kind="stable")}
+        probabilities = softmax(scores)
+        return {self.labels[i]: float(probabilities[i]) for i in np.argsort(-probabilities, kind="stable")}
 
 
 def histogram(descriptors: np.ndarray, words: np.ndarray, *, mirrored: bool) -> np.ndarray:

@@ -9,7 +9,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from vidtext import Frame
-from vidtext.core.parallel import usable_cores
+from vidtext.detection.toolkit import usable_cores
 
 from .descriptors import DESCRIPTOR_LENGTH
 from .harris import Harris3D, Points, gaussian
@@ -28,16 +28,16 @@ def extract_descriptors(
 ) -> np.ndarray:
     """A row for each interest point, or for a fair sample of them in a long clip."""
     random = np.random.default_rng(0)
-    kept, lots = np.empty((0, DESCRIPTOR_LENGTH), np.float16), np.empty(0)
+    kept, random_keys = np.empty((0, DESCRIPTOR_LENGTH), np.float16), np.empty(0)
     # The scales run side by side, so threads inside each product would only get in the way.
     with threadpool_limits(1, "blas"):
         for run in standard_runs(frames, short_side_pixels):
             for by_scale in find_points(run, threads=threads):
                 kept = np.vstack([kept, *(points.descriptors for points in by_scale)], dtype=np.float16)
-                lots = np.append(lots, random.random(len(kept) - len(lots)))
+                random_keys = np.append(random_keys, random.random(len(kept) - len(random_keys)))
                 if len(kept) > MAX_DESCRIPTORS:
-                    drawn = np.argsort(lots)[:MAX_DESCRIPTORS]
-                    kept, lots = kept[drawn], lots[drawn]
+                    drawn = np.argsort(random_keys)[:MAX_DESCRIPTORS]
+                    kept, random_keys = kept[drawn], random_keys[drawn]
     return kept
 
 

@@ -24,7 +24,7 @@ CALIBRATION_FOLDS = 5
 def fit_classifier(clips: Sequence[np.ndarray], labels: Sequence[str]) -> Classifier:
     """`clips` holds each clip's descriptors. One clip is read at a time, so they may stay on disk."""
     words = _learn_words(clips)
-    # Walking left is walking right, but a swipe to the left is not one to the right: held-out clips decide.
+    # Held-out clips decide whether a mirror image keeps its label: it does for walking, but not for a swipe left.
     candidates = (_fit_with(words, clips, labels, mirrored=mirrored) for mirrored in (True, False))
     return min(candidates, key=lambda candidate: candidate[1])[0]
 
@@ -70,7 +70,7 @@ def _calibrate(kernel: np.ndarray, members: np.ndarray) -> tuple[float, float]:
         seen, held = folds != fold, folds == fold
         coefficients, intercepts = _fit_svms(kernel[np.ix_(seen, seen)], members[seen])
         scores[held] = kernel[np.ix_(held, seen)] @ coefficients + intercepts
-    doubt = 2 / (len(members) + 2)  # a few clips, all right, are no ground for certainty
-    targets = (1 - doubt) * members + doubt / members.shape[1]
+    smoothing = 2 / (len(members) + 2)  # softens the targets, so that a few clips cannot give certainty
+    targets = (1 - smoothing) * members + smoothing / members.shape[1]
     best = minimize_scalar(lambda scale: -(targets * log_softmax(scale * scores, 1)).sum(), bounds=(0.1, 30))
     return best.x, best.fun

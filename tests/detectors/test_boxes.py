@@ -216,7 +216,7 @@ def test_a_prepared_detr_imports_no_torch(detr, cli, short_clip):
     imported = {line.split("|")[-1].strip() for line in result.stderr.splitlines()}
     assert result.returncode == 0
     assert "openvino" in imported
-    assert not imported & {"torch", "transformers", "sklearn", "scipy"}
+    assert not imported & {"torch", "transformers", "sklearn"}
 
 
 @pytest.fixture(scope="module")

@@ -1,0 +1,44 @@
+"""Links the detections of successive frames into trajectories."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import TypeVar
+
+import numpy as np
+
+Detection = TypeVar("Detection")
+
+
+def link(
+    frames: Iterable[tuple[int, Sequence[Detection]]],
+    costs: Callable[[list[dict[int, Detection]], Sequence[Detection], int], np.ndarray],
+    *,
+    max_cost: float,
+    max_missed_frames: int = 0,
+) -> list[dict[int, Detection]]:
+    """From each frame's number and detections to trajectories: one thing's detections, by frame number.
+
+    `costs(trajectories, detections, number)` has a row for each open trajectory and a column for each detection.
+    A detection that joins no trajectory for less than `max_cost` starts its own.
+    """
+    trajectories: list[dict[int, Detection]] = []
+    active: list[dict[int, Detection]] = []
+    for number, detections in frames:
+        active = [each for each in active if number - next(reversed(each)) <= max_missed_frames + 1]
+        matches = _assign(costs(active, detections, number), max_cost) if active and detections else {}
+        for column, detection in enumerate(detections):
+            if column in matches:
+                active[matches[column]][number] = detection
+            else:
+                trajectories.append({number: detection})
+                active.append(trajectories[-1])
+    return trajectories
+
+
+def _assign(costs: np.ndarray, max_cost: float) -> dict[int, int]:
+    """The row of each matched column. The cheapest pair is matched first."""
+    costs, matches = costs.astype(float), {}
+    while costs.min() < max_cost:
+        row, column = divmod(int(costs.argmin()), costs.shape[1])
+        matches[column] = row
+        costs[row] = costs[:, column] = np.inf
+    return matches
