@@ -3,12 +3,11 @@ import shutil
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 from moving_shapes import shape_frames, write_clip
 
 from vidtext import Describer, DetectorError, InputError, training
-from vidtext.training.calibration import CalibratedDetector, log_odds, sigmoid
+from vidtext.models import trained_file
+from vidtext.training.calibration import CalibratedDetector, sigmoid
 from vidtext.training.platt import fit_sigmoid
 
 
@@ -19,12 +18,16 @@ def test_the_fit_recovers_a_known_sigmoid():
     assert fit_sigmoid(scores, truth) == pytest.approx([0.5, -1], abs=0.1)
 
 
-@given(st.lists(st.tuples(st.floats(0, 1), st.booleans()), min_size=1, max_size=20))
-def test_a_fitted_sigmoid_keeps_the_order_of_scores(examples):
-    probabilities, truth = map(np.array, zip(*examples, strict=True))
-    fitted = sigmoid(log_odds(np.linspace(0, 1, 9)), *fit_sigmoid(log_odds(probabilities), truth))
-    assert (np.diff(fitted) >= 0).all()
-    assert 0 <= fitted[0] < fitted[-1] <= 1
+def test_separable_examples_give_platts_targets_and_not_certainty():
+    scores = np.array([-4.0] * 6 + [4.0] * 2)
+    fitted = sigmoid(np.array([-4, 4]), *fit_sigmoid(scores, scores > 0))
+    assert fitted == pytest.approx([1 / 8, 3 / 4], abs=0.01)
+
+
+def test_misleading_scores_give_the_base_rate_and_are_not_reversed():
+    scores = np.array([-4.0] * 4 + [4.0] * 4)
+    low, high = sigmoid(np.array([-4, 4]), *fit_sigmoid(scores, scores < 0))
+    assert 0.45 < low < high < 0.55
 
 
 def test_a_calibration_from_the_command_line_changes_only_its_classes(cli, shared_data, tmp_path):

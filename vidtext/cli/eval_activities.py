@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from vidtext.cli.base import warn
-from vidtext.cli.train import finish, labelled, labelled_clip_options
+from vidtext.cli.train import clips_to_learn, labelled_clip_options, print_report_and_exit
 
 
 @click.command("activities")
@@ -21,13 +21,13 @@ def command(
     group_by: str | None,
     as_json: bool,
 ) -> None:
-    """Cross-validate the STIP classifier on DIR/LABEL/clip. Each fold learns its own visual words."""
+    """Cross-validate the classifier of `vidtext train` on DIR/LABEL/clip."""
     from vidtext import training
     from vidtext.evaluation import activities
 
     if plot:
         activities.check_plot_path(plot)
-    clips = labelled(folder, captions, min_videos)
+    clips = clips_to_learn(folder, captions, min_videos)
     if model:
         report = activities.score_model(model, clips, progress=True)
     else:
@@ -35,4 +35,4 @@ def command(
     if plot:
         activities.plot_confusion(report, plot)
         warn(f"saved {plot}")
-    finish(report, as_json)
+    print_report_and_exit(report, as_json)

@@ -37,7 +37,7 @@ DETECT_OPTIONS = [
         "--preset",
         type=click.Choice(["default", "paper"], case_sensitive=False),
         default="default",
-        help="paper: boxes, STIP and one template, as in Krishnamoorthy et al. (2013).",
+        help="paper: the method of Krishnamoorthy et al. (2013), with object boxes and one template.",
     ),
     click.option(
         "--detector",

@@ -40,7 +40,8 @@ def labelled_clip_options(command: Callable[..., None]) -> Callable[..., None]:
     return command
 
 
-def labelled(folder: Path, captions: tuple[Path, ...], min_videos: int) -> Path | dict[Path, str]:
+def clips_to_learn(folder: Path, captions: tuple[Path, ...], min_videos: int) -> Path | dict[Path, str]:
+    """The folder, whose subfolders are the labels; or with captions, each clip's discovered label."""
     if not captions:
         return folder
     from vidtext.training import read_captions
@@ -52,7 +53,7 @@ def labelled(folder: Path, captions: tuple[Path, ...], min_videos: int) -> Path 
     return discovery.labels
 
 
-def finish(report: Any, as_json: bool) -> None:
+def print_report_and_exit(report: Any, as_json: bool) -> None:
     if as_json:
         print_json(report.to_dict())
     else:
@@ -89,7 +90,7 @@ def command(
     if calibrate is not None:
         report = training.calibrate(calibrate, folder, output, group_by=group_by, progress=True)
     else:
-        clips = labelled(folder, captions, min_videos)
+        clips = clips_to_learn(folder, captions, min_videos)
         report = training.train(clips, output, group_by=group_by, progress=True)
     warn(f"saved {output}; use it with --detector {output}")
-    finish(report, as_json)
+    print_report_and_exit(report, as_json)

@@ -18,7 +18,8 @@ from vidtext.detection.settings import Settings
 from vidtext.models.trained_file import detector_for
 
 GROUP = "vidtext.detectors"
-ULTRALYTICS_SUFFIXES = (".pt", ".yaml", ".yml", ".onnx")
+SUFFIX_GROUP = "vidtext.model_suffixes"  # a file suffix, with no dot: the detector that opens such files
+TRAINABLE_GROUP = "vidtext.trainable_detectors"  # "activities": the detector that `vidtext train` fits
 
 
 def find_detector(name: str) -> Any:
@@ -30,6 +31,13 @@ def find_detector(name: str) -> Any:
             "MODULE:ATTR, or the path of a model"
         )
     return registered[name].load()
+
+
+def trainable_detector_name() -> str:
+    """The name of the detector that learns activities."""
+    if name := _declared_detector(TRAINABLE_GROUP, "activities"):
+        return name
+    raise DetectorError("no installed detector can be trained; install vidtext again")
 
 
 def build_detector(wanted: Detector | str | Path, settings: Settings) -> Detector:
@@ -55,18 +63,24 @@ def name_of(wanted: Any) -> str:
     return getattr(wanted, "__name__", type(wanted).__name__)
 
 
-def _runner_of(model: Path) -> str:
+def _declared_detector(group: str, key: str) -> str | None:
+    """The name of the detector that an entry point of another group points to. Nothing is imported."""
+    targets = {entry.value for entry in entry_points(group=group, name=key)}
+    return min((entry.name for entry in entry_points(group=GROUP) if entry.value in targets), default=None)
+
+
+def _detector_for_file(model: Path) -> str:
     """The name of the detector that runs a model file."""
     if model.is_dir():
-        raise DetectorError(f"{model}: is a folder, not a model file; for a DETR in a folder, give detr:{model}")
-    if runner := detector_for(model):
-        return runner
-    if model.suffix.lower() in ULTRALYTICS_SUFFIXES:
-        return "ultralytics"
-    raise ModelError(f"{model}: not a model from `vidtext train` or ultralytics, or damaged")
+        raise DetectorError(f"{model}: is a folder, not a model file; name its detector too, as in NAME:{model}")
+    if name := detector_for(model) or _declared_detector(SUFFIX_GROUP, model.suffix.lower().removeprefix(".")):
+        return name
+    suffixes = ", ".join(f".{suffix}" for suffix in sorted(entry_points(group=SUFFIX_GROUP).names))
+    raise ModelError(f"{model}: not a model from `vidtext train`, or damaged; other models end in {suffixes}")
 
 
 def _locate(text: str) -> tuple[Any, str | None]:
+    """The class, function or object that the text names, and the model to give it."""
     name, colon, model = text.partition(":")
     if not text.strip():
         raise DetectorError("the detector's name is empty; give a name such as siglip, or the path of a model")
@@ -75,7 +89,7 @@ def _locate(text: str) -> tuple[Any, str | None]:
             raise DetectorError(f"{text!r} names no model; give one after the colon, or just {name}")
         return find_detector(name), model or None
     if os.path.exists(text) and not text.endswith(".py"):  # noqa: PTH110 (Path.exists raises on an over-long name)
-        return find_detector(_runner_of(Path(text))), text
+        return find_detector(_detector_for_file(Path(text))), text
     module, _, attribute = text.rpartition(":")
     if text.endswith(".py"):
         raise DetectorError(f"{text}: name the detector in it too, as in {text}:MyDetector")
@@ -89,5 +103,5 @@ def _locate(text: str) -> tuple[Any, str | None]:
     if not hasattr(loaded, attribute.split(".")[0]):
         raise DetectorError(f"{module} has no {attribute}")
     found = attrgetter(attribute)(loaded)
-    is_method_alone = inspect.isfunction(found) and "frames" in inspect.signature(found).parameters
-    return SimpleNamespace(detect=found) if is_method_alone else found, None
+    is_detect_function = inspect.isfunction(found) and "frames" in inspect.signature(found).parameters
+    return SimpleNamespace(detect=found) if is_detect_function else found, None

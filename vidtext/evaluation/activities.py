@@ -7,7 +7,7 @@ import numpy as np
 
 from vidtext.core.errors import InputError, require
 from vidtext.core.files import atomically
-from vidtext.detection.registry import find_detector
+from vidtext.detection.registry import find_detector, trainable_detector_name
 from vidtext.training import Report
 from vidtext.training.activities import Clips, TrainingSet, as_labels
 
@@ -17,7 +17,7 @@ PLOT_CREATOR = "vidtext confusion plot"
 
 def score_model(model: str | os.PathLike[str], clips: Clips, *, progress: bool = False) -> Report:
     """Score a trained model on clips, which should be new to it."""
-    classifier, labels = find_detector("stip")(model).classifier, as_labels(clips)
+    classifier, labels = find_detector(trainable_detector_name())(model).classifier, as_labels(clips)
     if unknown := sorted(set(labels.values()) - set(classifier.labels)):
         raise InputError(f"{model}: knows {', '.join(classifier.labels)}, but not {', '.join(unknown)}")
     test_set = TrainingSet(labels, progress=progress)

@@ -76,7 +76,7 @@ class Repository:
     def small_file(self, filename: str) -> Path:
         if self._folder:
             return self._in_folder(self._folder, filename)
-        with self._explained():
+        with self._as_model_error():
             return Path(load_hub().hf_hub_download(self._name, filename, revision=self._revision))
 
     def whole_file(self, filename: str) -> Slice:
@@ -84,7 +84,7 @@ class Repository:
         if self._folder:
             path = self._in_folder(self._folder, filename)
             return Slice(path, 0, path.stat().st_size)
-        with self._explained():
+        with self._as_model_error():
             stated = load_hub().get_hf_file_metadata(self._url(filename))
         return self.part(Span(filename, 0, stated.size, stated.etag))
 
@@ -113,7 +113,7 @@ class Repository:
         if self._folder:
             return self._folder
         wanted = ["*.json", "*.model", "*.safetensors"]
-        with self._explained():
+        with self._as_model_error():
             return Path(load_hub().snapshot_download(self._name, revision=self._revision, allow_patterns=wanted))
 
     def _download(self, span: Span, target: Path) -> None:
@@ -137,7 +137,7 @@ class Repository:
         hub = load_hub()
         headers = hub.utils.build_hf_headers() | {"Range": f"bytes={start}-{stop - 1}", "Accept-Encoding": "identity"}
         options = {"headers": headers, "follow_redirects": True, "timeout": hub.constants.HF_HUB_DOWNLOAD_TIMEOUT}
-        with self._explained(), hub.get_session().stream("GET", self._url(filename), **options) as response:
+        with self._as_model_error(), hub.get_session().stream("GET", self._url(filename), **options) as response:
             hub.utils.hf_raise_for_status(response)
             position = start if response.status_code == 206 else 0  # a proxy may send the whole file
             for chunk in response.iter_bytes():
@@ -156,7 +156,7 @@ class Repository:
         return folder / filename
 
     @contextmanager
-    def _explained(self) -> Iterator[None]:
+    def _as_model_error(self) -> Iterator[None]:
         try:
             yield
         except Exception as error:  # the hub passes on whatever its HTTP client raises

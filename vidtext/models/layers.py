@@ -52,7 +52,7 @@ def save(path: Path, inputs: Sequence[Node], outputs: Sequence[Node], *, half: b
 
 @dataclass(frozen=True)
 class Module:
-    """The weights under one name in a checkpoint, as the layer that they are. `module / "name"` is a part of it."""
+    """Builds layers from the weights under one name in a checkpoint. `module / "name"` is a part of it."""
 
     checkpoint: Mapping[str, np.ndarray]
     prefix: str = ""

@@ -1,7 +1,8 @@
 """Trains and cross-validates an activity classifier.
 
-The classifier is the "stip" detector's. Training needs from its class only `sampling`, `features_name`,
-`features(frames)`, and `fit(features, labels)`, whose result has `predict(features)` and `save(path)`.
+The classifier comes from the detector that is registered as trainable. Its class has `sampling`, `features_name`,
+`features(frames)`, and `fit(features, labels)`, whose result has `labels`, `predict(features)` and `save(path)`.
+Built from a saved model, the detector holds that result as `classifier`.
 """
 
 import logging
@@ -13,7 +14,7 @@ from typing import Any
 import numpy as np
 from tqdm import tqdm
 
-from vidtext.detection.registry import find_detector
+from vidtext.detection.registry import find_detector, trainable_detector_name
 from vidtext.models import trained_file
 from vidtext.training.clips import check_enough, labelled_clips, make_folds
 from vidtext.training.features import StoredFeatures, cached_features, read_each
@@ -28,7 +29,7 @@ class TrainingSet:
     """The clips that can be read, with their features in the cache."""
 
     def __init__(self, labels: Mapping[Path, str], *, progress: bool = False) -> None:
-        self._trainable = find_detector("stip")
+        self._trainable = find_detector(trainable_detector_name())
         self._progress = progress
         self._stored, self.failures = read_each(
             list(labels), lambda clip: cached_features(clip, self._trainable), progress=progress
@@ -46,7 +47,7 @@ class TrainingSet:
         return {clip: classifier.predict(np.load(self._stored[clip])) for clip in clips}
 
     def cross_validate(self, group_by: str | None = None, *, learnable: Iterable[str] = ()) -> Report:
-        """Each fold learns everything afresh, the visual words too; from `learnable` labels, if given."""
+        """Each fold fits a new classifier. If `learnable` is given, only clips with those labels are learnt from."""
         learnable = set(learnable) or set(self.labels.values())
         folds, method = make_folds(self.labels, group_by)
         fold_of = dict(zip(self.labels, folds, strict=True))

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from scipy.special import expit, logit
 
 from vidtext.core.errors import DetectorError
 from vidtext.core.evidence import Embedding, Evidence, Frame, Sampling
@@ -27,10 +28,11 @@ class Calibration:
 
     def __post_init__(self) -> None:
         # MODULE:ATTR would let a file choose what code to run.
-        if self.detector.partition(":")[0] not in entry_points(group=GROUP).names:
+        installed = entry_points(group=GROUP).names
+        if self.detector.partition(":")[0] not in installed:
             raise DetectorError(
                 f"cannot calibrate {self.detector}: it must be an installed detector, as NAME or NAME:MODEL, "
-                "such as detr or ultralytics:best.pt"
+                f"where NAME is one of {', '.join(sorted(installed - {DETECTOR_NAME}))}"
             )
 
 
@@ -56,15 +58,14 @@ class CalibratedDetector:
 
 
 def class_name(label: str) -> str:
-    """So that the folder Sports_Ball names the class "sports ball"."""
+    """A label with case and underscores ignored, so that the folder Sports_Ball matches "sports ball"."""
     return label.replace("_", " ").casefold()
 
 
 def log_odds(probabilities: Any) -> Any:
     """The scores whose plain sigmoid gives these probabilities."""
-    clipped = np.clip(probabilities, MIN_PROBABILITY, 1 - MIN_PROBABILITY)
-    return np.log(clipped / (1 - clipped))
+    return logit(np.clip(probabilities, MIN_PROBABILITY, 1 - MIN_PROBABILITY))
 
 
 def sigmoid(scores: Any, slope: float = 1, intercept: float = 0) -> Any:
-    return np.exp(-np.logaddexp(0, -(slope * scores + intercept)))
+    return expit(slope * scores + intercept)

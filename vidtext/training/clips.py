@@ -52,7 +52,7 @@ def make_folds(labels: Mapping[Path, str], group_by: str | None) -> tuple[np.nda
     """
     pattern = group_by or (NAME_PREFIX if _prefixes_recur(labels) else SOURCE_VIDEO)
     groups = [_group(clip, pattern) for clip in labels]
-    if pattern == SOURCE_VIDEO:  # walk/1.mp4 and run/1.mp4 have nothing in common
+    if pattern == SOURCE_VIDEO:  # a name that marks no part is its own group, even if another folder has it
         groups = [str(clip) if name == clip.stem else name for clip, name in zip(labels, groups, strict=True)]
     names, numbers = np.unique(groups, return_inverse=True)
     if pattern != SOURCE_VIDEO and len(names) <= MAX_GROUPS_LEFT_OUT_SINGLY:

@@ -11,6 +11,7 @@ from typing import Any
 
 from vidtext.core.errors import InputError
 from vidtext.core.evidence import Evidence
+from vidtext.detection.registry import trainable_detector_name
 from vidtext.mining.clauses import extract_clauses
 from vidtext.mining.parsing import map_parsed
 from vidtext.training.activities import TrainingSet
@@ -71,8 +72,9 @@ def held_out_activities(
     discovery = discover_activities(clips, captions)
     training_set = TrainingSet({clip: discovery.labels.get(clip, "") for clip in clips}, progress=progress)
     report = training_set.cross_validate(learnable=discovery.labels.values())
+    detector = trainable_detector_name()
     return discovery.clusters, {
-        clip: [Evidence(label, "activity", p, detector="stip") for label, p in probabilities.items()]
+        clip: [Evidence(label, "activity", p, detector=detector) for label, p in probabilities.items()]
         for clip, probabilities in report.probabilities.items()
     }
 

@@ -56,7 +56,7 @@ def cached_features(clip: Path, trainable: Any) -> Path:
     with Video(clip) as video:
         video.duration_seconds  # noqa: B018 (refuses a pipe or a missing file before it is hashed)
         stored = cache_folder("features", trainable.features_name, f"{content_digest(clip)}.npy")
-        if not _is_whole(stored):
+        if not _is_intact(stored):
             features = trainable.features(frame for _, frame in video.frames([trainable.sampling]))
             _store(features, stored)
         for warning in video.warnings:
@@ -76,7 +76,7 @@ def _store(features: np.ndarray, target: Path) -> None:
         partial.write_bytes(content.getvalue() + hashlib.sha256(content.getvalue()).digest())
 
 
-def _is_whole(stored: Path) -> bool:
+def _is_intact(stored: Path) -> bool:
     try:
         content = stored.read_bytes()
     except OSError:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from scipy.optimize import minimize
 
 from vidtext.core.errors import InputError
 from vidtext.describer import Describer
@@ -83,8 +84,6 @@ def calibrate(
 
 def fit_sigmoid(scores: np.ndarray, truth: np.ndarray) -> list[float]:
     """The slope and intercept. Platt's softened targets keep a few clips from giving certainty."""
-    from scipy.optimize import minimize
-
     targets = np.where(truth, 1 - 1 / (truth.sum() + 2), 1 / ((~truth).sum() + 2))
     bounds = [(MIN_SLOPE, None), (None, None)]
     return minimize(lambda x: _log_loss(sigmoid(scores, *x), targets), [0.1, 0], bounds=bounds).x.tolist()

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-NOTHING = "(no motion)"
+NO_PREDICTION = "(no motion)"
 
 
 @dataclass(frozen=True)
@@ -19,7 +19,7 @@ class Report:
 
     @property
     def predictions(self) -> dict[Path, str]:
-        return {clip: next(iter(self.probabilities[clip]), NOTHING) for clip in self.truth}
+        return {clip: next(iter(self.probabilities[clip]), NO_PREDICTION) for clip in self.truth}
 
     @property
     def labels(self) -> list[str]:

@@ -10,7 +10,7 @@ from vidtext.core.errors import ModelError, require
 from vidtext.mining.wordnet import load_wordnet
 
 SAME_ACTIVITY_NATS = 5.0  # clusters this alike always merge
-RELATED_NATS = 3.3  # two ways of travelling; those this alike merge if one of them is too small
+RELATED_NATS = 3.3  # clusters this alike, as two ways of travelling are, merge if one is too small
 
 
 def resnik(first: str, second: str) -> float:
@@ -32,12 +32,12 @@ def cluster_verbs(videos_of_verb: Mapping[str, int], min_videos: int) -> dict[st
         allowed = np.triu(similarity * (similarity >= needed), 1)
         if not allowed.any():
             break
-        kept, gone = divmod(int(allowed.argmax()), len(members))
-        merged = np.average(similarity[[kept, gone]], axis=0, weights=sizes[[kept, gone]])
+        kept, absorbed = divmod(int(allowed.argmax()), len(members))
+        merged = np.average(similarity[[kept, absorbed]], axis=0, weights=sizes[[kept, absorbed]])
         similarity[kept] = similarity[:, kept] = merged
-        sizes[kept] += sizes[gone]
-        members[kept] = sorted(members[kept] + members.pop(gone), key=verbs.index)
-        similarity, sizes = np.delete(np.delete(similarity, gone, 0), gone, 1), np.delete(sizes, gone)
+        sizes[kept] += sizes[absorbed]
+        members[kept] = sorted(members[kept] + members.pop(absorbed), key=verbs.index)
+        similarity, sizes = np.delete(np.delete(similarity, absorbed, 0), absorbed, 1), np.delete(sizes, absorbed)
     return {cluster[0]: cluster for cluster, size in zip(members, sizes, strict=True) if size >= min_videos}
 
 
