@@ -1,7 +1,7 @@
 """The pipeline, from a video to what is said of it."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -47,11 +47,13 @@ class Describer:
         device: str = "cpu",
         threads: int | None = None,
         detail: bool = False,
+        on_progress: Callable[[], object] | None = None,
     ) -> None:
         parts = find_preset(preset)
         if threads is not None and threads < 1:
             raise InputError(f"threads is {threads}; it must be 1 or more")
         self.knowledge = Knowledge(knowledge)
+        self._on_progress = on_progress  # see Video
         self._threads, self._detail = threads or usable_cores(), detail
         own_labels = () if labels is None else read_labels(labels, self.knowledge.lexicon)
         settings = Settings(knowledge=self.knowledge, labels=own_labels, device=device, threads=threads)
@@ -124,10 +126,16 @@ class Describer:
     def _open(self, source: Source | Video, start_seconds: float | None, end_seconds: float | None) -> Video:
         if isinstance(source, Video):
             return source
-        return Video(source, start_seconds=start_seconds, end_seconds=end_seconds, threads=self._threads)
+        return Video(
+            source,
+            start_seconds=start_seconds,
+            end_seconds=end_seconds,
+            threads=self._threads,
+            on_progress=self._on_progress,
+        )
 
     def _describe(self, source: Source, threads: int, *, timeline: bool = False, **span: float | None) -> Description:
-        with Video(source, threads=threads, **span) as video:
+        with Video(source, threads=threads, on_progress=self._on_progress, **span) as video:
             said = summarise(map(self._event, self._scenes(video, threads, timeline=timeline)), timeline=timeline)
             duration_seconds, warnings = round(video.duration_seconds, 3), video.warnings + said.warnings
         return replace(said, path=_path_of(source), duration_seconds=duration_seconds, warnings=warnings)
