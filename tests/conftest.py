@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from videos import H264, ffmpeg
 
 ROOT = Path(__file__).parent.parent
 FIRST_RELEASE = "8306e89"
@@ -17,6 +18,14 @@ settings.load_profile("seeded")
 @pytest.fixture(scope="session")
 def example_clip():
     return ROOT / "examples" / "cockatoo.mp4"
+
+
+@pytest.fixture(scope="session")
+def short_clip(example_clip, tmp_path_factory):
+    """The example's first second, which is quick to decode and costs SigLIP one picture, not three."""
+    path = tmp_path_factory.mktemp("short") / "cockatoo.mp4"
+    ffmpeg(f"-i {{}} -an -t 1 -vf scale=480:270 {H264} {{}}", example_clip, path)
+    return path
 
 
 def lacking(what):

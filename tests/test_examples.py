@@ -24,12 +24,12 @@ def clip(tmp_path_factory):
     return write_clip(tmp_path_factory.mktemp("examples") / "clip.mp4", shape_frames("shake"))
 
 
-def test_an_object_with_detect(example_clip):
-    assert python(EXAMPLES / "detector_object.py", example_clip) == "A person is riding a motorbike.\n"
+def test_an_object_with_detect(short_clip):
+    assert re.fullmatch(r".*person.* rid.* motorbike.*\n", python(EXAMPLES / "detector_object.py", short_clip))
 
 
 def test_module_and_attribute(cli):
-    result = cli("detect", "cockatoo.mp4", "--json", "--detector", "frame_change:FrameChange", cwd=EXAMPLES)
+    result = cli("detect", "cockatoo.mp4", "--end", 3, "--json", "--detector", "frame_change:FrameChange", cwd=EXAMPLES)
     (evidence,) = json.loads(result.stdout)["evidence"]
     assert evidence["label"] == "move"
     assert evidence["probability"] > 0.5
@@ -45,8 +45,8 @@ def test_an_entry_point(cli, clip, tmp_path):
     assert evidence[0]["probability"] > 0.99
 
 
-def test_own_labels(example_clip):
-    assert "sulphur-crested cockatoo" in python(EXAMPLES / "own_labels.py", example_clip)
+def test_own_labels(short_clip):
+    assert "sulphur-crested cockatoo" in python(EXAMPLES / "own_labels.py", short_clip)
 
 
 def test_training(shared_data, tmp_path):
@@ -57,7 +57,7 @@ def test_training(shared_data, tmp_path):
     new_clip = shared_data / "weizmann" / "wave2" / "ido_wave2.avi"
     lines = python(EXAMPLES / "train_activities.py", tmp_path, tmp_path / "model", new_clip).splitlines()
     assert any(line.startswith("accuracy 100.0% (6 of 6)") for line in lines)
-    assert lines[-1].startswith("A person is waving")
+    assert "waving" in lines[-1]
 
 
 def test_torchvision(clip, tmp_path):

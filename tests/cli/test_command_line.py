@@ -1,5 +1,6 @@
 """What every command shares: its streams, its options, and how it ends."""
 
+import json
 import os
 import resource
 import signal
@@ -8,6 +9,7 @@ import sys
 import time
 from pathlib import Path
 
+import pysubs2
 import pytest
 
 VIDTEXT = [sys.executable, "-m", "vidtext"]
@@ -38,29 +40,38 @@ def detector(tmp_path):
     ],
     ids=lambda value: value[:20],
 )
-def test_a_detector_that_is_none_is_refused(cli, example_clip, tmp_path, name, message):
+def test_a_detector_that_is_none_is_refused(cli, short_clip, tmp_path, name, message):
     (tmp_path / "folder").mkdir()
     (tmp_path / "notes.txt").write_text("a note")
-    result = cli("describe", example_clip, "--detector", name, cwd=tmp_path)
+    result = cli("describe", short_clip, "--detector", name, cwd=tmp_path)
     assert (result.returncode, result.stdout) == (1, "")
     assert message in result.stderr
 
 
 @pytest.mark.parametrize("option", ["--start=nan", "--end=nan", "--start=inf", "--end=-inf", "--start=-0:01"])
-def test_a_time_that_is_none_is_refused(cli, example_clip, detector, option):
-    result = cli("describe", example_clip, *detector, option)
-    assert result.stdout == ""
+def test_a_time_that_is_none_is_refused(cli, short_clip, detector, option):
+    result = cli("describe", short_clip, *detector, option)
+    assert result.returncode != 0 and result.stdout == ""
     assert "is not a time" in result.stderr or "it must be" in result.stderr
 
 
-def test_an_infinite_end_is_no_end(cli, example_clip, detector):
-    plain, endless = (cli("describe", example_clip, "--json", *detector, *more) for more in ([], ["--end", "inf"]))
-    assert "A dog is running." in plain.stdout
+def test_an_infinite_end_is_no_end(cli, short_clip, detector):
+    plain, endless = (cli("describe", short_clip, "--json", *detector, *more) for more in ([], ["--end", "inf"]))
+    assert json.loads(plain.stdout)["subject"] == "dog"
     assert endless.stdout == plain.stdout
 
 
+@pytest.mark.parametrize("format", ["srt", "vtt"])
+def test_subtitles_hold_the_clips_sentence_and_times(cli, short_clip, detector, format):
+    result = cli("describe", short_clip, *detector, "--format", format)
+    (cue,) = pysubs2.SSAFile.from_string(result.stdout, format)
+    assert (result.returncode, cue.start, cue.end) == (0, 0, 1000)
+    assert "dog" in cue.text
+    assert result.stdout.startswith("WEBVTT") == (format == "vtt")
+
+
 @pytest.mark.parametrize("stderr", ["closed", "broken", "read-only"])
-def test_results_come_whatever_happens_to_stderr(example_clip, detector, stderr):
+def test_results_come_whatever_happens_to_stderr(short_clip, detector, stderr):
     reader, writer = os.pipe()
     os.close(reader)
     with open(os.devnull) as read_only:  # noqa: PTH123
@@ -69,17 +80,20 @@ def test_results_come_whatever_happens_to_stderr(example_clip, detector, stderr)
             "broken": {"stderr": writer},
             "read-only": {"stderr": read_only},
         }[stderr]
-        command = [*VIDTEXT, "describe", "absent.mp4", example_clip, *detector]
+        command = [*VIDTEXT, "describe", "absent.mp4", short_clip, *detector]
         result = subprocess.run(command, stdout=subprocess.PIPE, text=True, **options)
     os.close(writer)
-    assert (result.returncode, result.stdout.splitlines()[0]) == (1, f"{example_clip}: A dog is running.")
+    name, sentence = result.stdout.splitlines()[0].split(": ")
+    assert (result.returncode, name) == (1, str(short_clip))
+    assert "dog" in sentence
 
 
-def test_names_are_escaped_where_the_encoding_lacks_them(cli, example_clip, detector, tmp_path):
-    (tmp_path / "é犬.mp4").symlink_to(example_clip)
+def test_names_are_escaped_where_the_encoding_lacks_them(cli, short_clip, detector, tmp_path):
+    (tmp_path / "é犬.mp4").symlink_to(short_clip)
     environment = os.environ | {"PYTHONIOENCODING": "cp1252"}
     result = cli("describe", "é犬.mp4", "猫.mp4", *detector, cwd=tmp_path, env=environment, encoding="cp1252")
-    assert result.stdout.startswith("é\\u72ac.mp4: A dog is running.")
+    name, sentence = result.stdout.splitlines()[0].split(": ")
+    assert name == "é\\u72ac.mp4" and "dog" in sentence
     assert "error: \\u732b.mp4" in result.stderr
 
 

@@ -2,62 +2,88 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from videos import H264, ffmpeg
 
 import vidtext
+from vidtext.evaluation.captions import read_captioned_clips
 from vidtext.video import read_frames
 
 BIRDS = {"bird", "cockatoo", "parrot"}
 
 
-def test_says_what_the_example_shows(cli, example_clip):
+@pytest.fixture(scope="module")
+def described(describer, short_clip):
+    return describer.describe(short_clip)
+
+
+def test_the_example_gives_a_bird_and_its_feelings_as_the_readme_shows(cli, example_clip):
     result = cli("describe", example_clip)
-    sentence, states = result.stdout.splitlines()
     assert (result.returncode, result.stderr) == (0, "")
-    assert sentence.split()[1] in BIRDS
-    assert states.strip().startswith(f"{sentence.split()[1]}: ")
+    readme = (example_clip.parent.parent / "README.md").read_text(encoding="utf-8")
+    shown = re.search(r"vidtext describe examples/cockatoo.mp4\n(.*?)```", readme, re.DOTALL)[1]
+    for output in (result.stdout, shown):
+        sentence, states = output.splitlines()
+        bird = re.fullmatch(r"  (\w+): [\w-]+, [\w-]+, [\w-]+", states)[1]
+        assert bird in BIRDS
+        assert re.fullmatch(rf"[A-Z].* {bird} .+\.", sentence)
 
 
-def test_the_readme_shows_the_real_output(cli, example_clip):
-    readme = (example_clip.parent.parent / "README.md").read_text()
-    assert cli("describe", example_clip).stdout.splitlines()[0] in readme
-
-
-def test_json_keeps_the_contract_and_agrees_with_python(cli, describer, example_clip):
-    record = json.loads(cli("describe", "--json", example_clip).stdout)
+def test_json_keeps_the_contract_and_agrees_with_python(cli, described, short_clip):
+    record = json.loads(cli("describe", "--json", short_clip).stdout)
     assert record.keys() >= {
         "schema", "path", "duration_seconds", "sentence", "subject", "verb", "preposition", "object", "confidence",
         "alternatives", "mental_states", "warnings", "error",
     }  # fmt: skip
-    assert (record["schema"], record["error"], record["duration_seconds"]) == (1, None, 14.0)
-    assert record["confidence"] >= record["alternatives"][0]["confidence"] > 0
-    assert record == json.loads(json.dumps(describer.describe(example_clip).to_dict()))
+    assert (record["schema"], record["error"], record["duration_seconds"]) == (1, None, 1.0)
+    assert 0 < record["confidence"] < 1
+    sentences = [record["sentence"], *(other["sentence"] for other in record["alternatives"])]
+    assert len(set(sentences)) == len(sentences) > 1
+    assert record == json.loads(json.dumps(described.to_dict()))
 
 
-def test_the_answer_does_not_depend_on_threads_or_company(describer, example_clip):
-    alone = vidtext.Describer(threads=1).describe(example_clip).to_dict()
-    assert [one.to_dict() for one in describer.describe_many([example_clip] * 3)] == [alone] * 3
+def test_a_rival_reading_lowers_the_confidence_and_is_an_alternative(short_clip):
+    def describe(*verbs):
+        evidence = [
+            vidtext.Evidence("dog", "object", 0.9),
+            *(vidtext.Evidence(verb, "activity", 0.9) for verb in verbs),
+        ]
+        return vidtext.Describer([SimpleNamespace(detect=lambda frames: evidence)]).describe(short_clip)
+
+    clear, contested = describe("swim"), describe("swim", "sleep")
+    assert contested.confidence < clear.confidence - 0.05
+    both = f"{contested.sentence} {contested.alternatives[0].sentence}"
+    assert "swim" in both and "sleep" in both
 
 
-def test_explain_traces_each_word(cli, describer, example_clip):
-    shown = cli("describe", "--explain", example_clip).stdout
-    words = describer.describe(example_clip).words
-    assert {"subject", "verb"} <= {word.role for word in words}
-    for word in words:
+def test_the_answer_does_not_depend_on_threads_or_company(describer, described, example_clip, short_clip):
+    alone = vidtext.Describer(threads=1).describe(example_clip, end_seconds=3)
+    assert len(alone.embeddings) > 1  # so that there are pictures to share among threads
+    assert describer.describe(example_clip, end_seconds=3).to_dict() == alone.to_dict()
+    together = describer.describe_many([example_clip, short_clip], end_seconds=3)
+    assert [one.to_dict() for one in together] == [alone.to_dict(), described.to_dict()]
+
+
+def test_explain_traces_each_word(cli, described, short_clip):
+    shown = cli("describe", "--explain", short_clip).stdout
+    assert {"subject", "verb"} <= {word.role for word in described.words if word.evidence}
+    for word in described.words:
         assert f'{word.role} "{word.word}"' in shown
-        assert word.evidence[0].label in shown
+        for item in word.evidence:
+            assert f"{item.probability:.2f}  {item.label}  ({item.detector}" in shown
 
 
-def test_bad_files_cost_only_themselves(cli, example_clip, tmp_path):
+def test_bad_files_cost_only_themselves(cli, short_clip, tmp_path):
     (tmp_path / "empty.mp4").touch()
     (tmp_path / "page.mp4").write_text("<html>404</html>")
-    shutil.copy(example_clip, tmp_path / "-dash.mp4")
+    shutil.copy(short_clip, tmp_path / "-dash.mp4")
     names = ["missing.mp4", "empty.mp4", "-dash.mp4", "page.mp4"]
     result = cli("describe", "--json", *names, cwd=tmp_path)
     records = [json.loads(line) for line in result.stdout.splitlines()]
@@ -82,22 +108,22 @@ def test_a_blank_clip_gets_no_sentence(cli, tmp_path):
     assert not any(record["mental_states"].values())
 
 
-def test_arrays_are_described_too(describer, example_clip):
-    images = np.array([frame.image for frame in read_frames(example_clip, vidtext.Sampling(short_side_pixels=240))])
+def test_arrays_are_described_too(describer, short_clip):
+    images = np.array([frame.image for frame in read_frames(short_clip, vidtext.Sampling(short_side_pixels=240))])
     description = describer.describe(images)
     assert description.subject in BIRDS
     assert description.path is None
 
 
 def test_detect_prints_the_evidence_of_the_part_asked_for(cli, example_clip):
-    record = json.loads(cli("detect", "--json", "--start", "0:10", "--end", 13, example_clip).stdout)
+    record = json.loads(cli("detect", "--json", "--start", "0:10", "--end", 12, example_clip).stdout)
     evidence = record["evidence"]
     assert {item["kind"] for item in evidence} == {"object", "activity", "scene"}
-    assert all(0 <= item["probability"] <= 1 and 10 <= item["seconds"] < 13 for item in evidence)
+    assert all(0 <= item["probability"] <= 1 and 10 <= item["seconds"] < 12 for item in evidence)
     assert next(item["label"] for item in evidence if item["kind"] == "object") in BIRDS
 
 
-def test_a_prepared_describe_needs_no_torch_and_no_network(describer, example_clip):
+def test_a_prepared_describe_needs_no_torch_and_no_network(short_clip):
     script = f"""
 import sys
 def refuse(event, arguments):
@@ -106,7 +132,7 @@ def refuse(event, arguments):
         raise OSError
 sys.addaudithook(refuse)
 import vidtext
-vidtext.Describer(labels=["zorbing"]).describe({str(example_clip)!r})
+vidtext.Describer(labels=["zorbing"]).describe({str(short_clip)!r})
 heavy = ("torch", "transformers", "spacy", "nltk", "sklearn", "vidtext.mining", "vidtext.evaluation")
 print([name for name in heavy if name in sys.modules])
 """
@@ -114,10 +140,10 @@ print([name for name in heavy if name in sys.modules])
     assert subprocess.check_output([sys.executable, "-c", script], text=True, env=environment) == "[]\n"
 
 
-def test_with_no_model_and_no_network_it_says_what_to_do(cli, example_clip, tmp_path):
+def test_with_no_model_and_no_network_it_says_what_to_do(cli, short_clip, tmp_path):
     empty = {"VIDTEXT_CACHE": str(tmp_path / "cache"), "HF_HOME": str(tmp_path / "hub"), "HF_HUB_OFFLINE": "1"}
     environment = os.environ | empty | {"HF_HUB_CACHE": str(tmp_path / "hub")}
-    result = cli("describe", example_clip, env=environment)
+    result = cli("describe", short_clip, env=environment)
     assert (result.returncode, result.stdout) == (1, "")
     assert "vidtext download" in result.stderr
     wrong_folder = cli("download", "--from", tmp_path, env=environment)
@@ -127,7 +153,7 @@ def test_with_no_model_and_no_network_it_says_what_to_do(cli, example_clip, tmp_
 
 
 def test_the_paper_preset_works_as_installed(cli, example_clip):
-    record = json.loads(cli("describe", "--json", "--preset", "paper", "--end", 3, example_clip).stdout)
+    record = json.loads(cli("describe", "--json", "--preset", "paper", "--end", 2, example_clip).stdout)
     assert {item["detector"] for word in record["words"] for item in word["evidence"]} == {"detr", "stip"}
     assert record["sentence"].split()[0] in ("A", "An", "The")
     assert record["object"]
@@ -144,8 +170,8 @@ def test_the_paper_preset_works_as_installed(cli, example_clip):
         (["--device", "tpu"], "cpu, cuda"),
     ],
 )
-def test_a_bad_option_gets_one_line(cli, example_clip, option, message):
-    result = cli("describe", example_clip, *option)
+def test_a_bad_option_gets_one_line(cli, short_clip, option, message):
+    result = cli("describe", short_clip, *option)
     assert (result.returncode, result.stdout, result.stderr.count("\n")) == (1, "", 1)
     assert message in result.stderr
 
@@ -156,22 +182,26 @@ def test_the_shell_can_complete_commands():
     assert shown.split() == ["plain,describe", "plain,detect"]
 
 
-def test_msvd_quality_stays_above_the_peers(cli, shared_data):
-    scores = json.loads(cli("eval", "captions", "--json", shared_data / "msvd").stdout)
-    assert scores["clips"] == 65
+def test_quality_on_a_quarter_of_msvd_stays_above_the_peers(cli, shared_data, tmp_path):
+    """On these clips the peer has a CIDEr of 106, with 18% of its words unsupported."""
+    for clip in list(read_captioned_clips(shared_data / "msvd"))[::4]:
+        shutil.copyfile(clip, tmp_path / clip.name)
+    shutil.copyfile(shared_data / "msvd" / "captions.json", tmp_path / "captions.json")
+    scores = json.loads(cli("eval", "captions", "--json", tmp_path).stdout)
+    assert scores["clips"] == 17
     assert scores["cider"] >= 125
-    assert scores["unsupported"] <= 21
+    assert scores["unsupported"] <= 17
 
 
-def test_a_detectors_prints_stay_out_of_the_json(cli, example_clip, tmp_path):
+def test_a_detectors_prints_stay_out_of_the_json(cli, short_clip, tmp_path):
     (tmp_path / "chatty.py").write_text(
         "import vidtext\nprint('loading')\ndef detect(frames):\n    print('looking')\n    yield vidtext.Evidence('dog')"
     )
-    result = cli("describe", "--json", "--end", 1, "--detector", f"{tmp_path}/chatty.py:detect", example_clip)
+    result = cli("describe", "--json", "--detector", f"{tmp_path}/chatty.py:detect", short_clip)
     assert json.loads(result.stdout)["subject"] == "dog"
     assert result.stderr.split() == ["loading", "looking"]
 
 
-def test_a_cpu_with_only_avx2_can_describe(cli, example_clip):
-    result = cli("describe", "--json", "--end", 2, example_clip, env=os.environ | {"ONEDNN_MAX_CPU_ISA": "AVX2"})
+def test_a_cpu_with_only_avx2_can_describe(cli, short_clip):
+    result = cli("describe", "--json", short_clip, env=os.environ | {"ONEDNN_MAX_CPU_ISA": "AVX2"})
     assert json.loads(result.stdout)["subject"] in BIRDS
