@@ -10,12 +10,13 @@ from itertools import pairwise
 import cv2
 import numpy as np
 
-from vidtext import Evidence, Frame, Sampling
+from vidtext import Evidence, Frame
+from vidtext.detection.toolkit import CUT_WATCH
 
 from .tracking import Step, Track, background_shift, link, movement_evidence
 from .tracking.camera import CHANGE_LEVELS
 
-FRAMES_PER_SECOND = 4
+FRAMES_PER_SECOND = round(CUT_WATCH.frames_per_second)
 NEIGHBOURS = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
 MIN_PATCH_PIXELS = 6
 MAX_CHANGED_SHARE = 0.06  # more than this is a close-up, a cut or a moving camera
@@ -34,7 +35,7 @@ Trajectory = dict[int, np.ndarray]
 
 
 class MotionDetector:
-    sampling = Sampling(frames_per_second=FRAMES_PER_SECOND, short_side_pixels=112)
+    sampling = CUT_WATCH
     thread_safe = True
 
     def detect(self, frames: Sequence[Frame]) -> Iterator[Evidence]:

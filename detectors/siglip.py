@@ -8,8 +8,8 @@ from dataclasses import replace
 import numpy as np
 from scipy.special import expit, softmax
 
-from vidtext import Embedding, Evidence, Frame, ModelError, Sampling, Settings
-from vidtext.detection.toolkit import PLAIN_PEOPLE, content_box, largest
+from vidtext import Embedding, Evidence, Frame, ModelError, Settings
+from vidtext.detection.toolkit import OVERVIEW, PLAIN_PEOPLE, content_box, largest
 from vidtext.models.siglip import Encoder, average_picture, unit
 
 from .keyframes import select_keyframes
@@ -29,7 +29,7 @@ COUNT_MARGIN = 0.012  # the score by which "two dogs" must beat "a dog"
 
 
 class SiglipDetector:
-    sampling = Sampling(short_side_pixels=224)
+    sampling = OVERVIEW
     open_vocabulary = thread_safe = True
 
     def __init__(self, settings: Settings) -> None:

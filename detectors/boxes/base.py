@@ -7,6 +7,7 @@ from statistics import median_high
 import numpy as np
 
 from vidtext import Box, Evidence, Frame, Sampling
+from vidtext.detection.toolkit import is_actor
 
 from ..tracking import movement_evidence
 from .sightings import Sightings
@@ -38,7 +39,10 @@ class BoxDetector(ABC):
                 box=Box(*edges.clip(0, 1)),
                 count=median_high(counts) if counts else None,
             )
-        yield from movement_evidence(box_tracks(frames, confident))
+        # While an actor is in view, a thing that moves is taken to be handled, and not to act.
+        has_actor = any(is_actor(str(label)) for each in confident.values() for label in each.labels)
+        tracks = box_tracks(frames, confident)
+        yield from movement_evidence([track for track in tracks if not has_actor or is_actor(track.label) is not False])
 
 
 def one_second_indices(frames: Sequence[Frame]) -> list[int]:

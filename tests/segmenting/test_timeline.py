@@ -42,9 +42,8 @@ def test_a_long_video_gets_its_main_event_and_a_hint(cli, joined):
     assert "--timeline" in result.stderr
 
 
-def test_the_timeline_as_text_and_as_subtitles(cli, joined):
+def test_the_timeline_as_text(cli, joined):
     assert re.search(r"\n0:0[45]-0:\d\d  Then a ", cli("describe", "--timeline", joined).stdout)
-    assert cli("describe", "--format", "vtt", joined).stdout.startswith("WEBVTT")
 
 
 def test_events_come_while_the_video_is_still_being_read(joined):

@@ -9,7 +9,7 @@ from vidtext.cli.base import print_json, printable
 
 TITLES = {
     "methods": "Methods (Tables 2 and 3)",
-    "detectable": "The same, nouns that DETR has",
+    "detectable": "The same, nouns that the detector has",
     "corpora": "Corpora (Tables 5 and 6)",
     "weights": "Weights (Figure 6)",
 }

@@ -1,10 +1,14 @@
 """Helpers for writing a detector. They are public: docs/detectors.md lists them."""
 
+from functools import cache
+
 from vidtext.core.errors import require
+from vidtext.core.evidence import CUT_WATCH, OVERVIEW
 from vidtext.core.files import cache_folder
 from vidtext.core.parallel import usable_cores
 from vidtext.core.ranking import largest
-from vidtext.knowledge.lexicon import PLAIN_PEOPLE
+from vidtext.knowledge import Knowledge
+from vidtext.knowledge.lexicon import ACTORS, PLAIN_PEOPLE
 from vidtext.models import trained_file
 from vidtext.models.cache import prepared
 from vidtext.models.checkpoint import Checkpoint
@@ -13,6 +17,14 @@ from vidtext.models.runtime import Network
 from vidtext.video.bars import content_box
 
 __all__ = [
-    "PLAIN_PEOPLE", "Checkpoint", "Network", "Repository", "cache_folder", "content_box", "largest", "prepared",
-    "require", "trained_file", "usable_cores",
+    "CUT_WATCH", "OVERVIEW", "PLAIN_PEOPLE", "Checkpoint", "Network", "Repository", "cache_folder", "content_box",
+    "is_actor", "largest", "prepared", "require", "trained_file", "usable_cores",
 ]  # fmt: skip
+
+_shipped_knowledge = cache(Knowledge)
+
+
+def is_actor(noun: str) -> bool | None:
+    """Whether the noun names a person, an animal or a vehicle. None if it is unknown."""
+    category = _shipped_knowledge().lexicon.category(noun)
+    return None if category is None else category in ACTORS

@@ -28,6 +28,7 @@ from vidtext.mining.counting import count_sentences
 from vidtext.mining.sentences import read_sentences
 from vidtext.mining.tables import build_svo, normalise
 from vidtext.planning.paper import PaperPlanner
+from vidtext.presets import PRESETS
 from vidtext.training import read_captions
 from vidtext.training.discovery import held_out_activities
 from vidtext.wording.paper import PaperRealizer
@@ -63,7 +64,7 @@ class TripleTables:
         _, activities = held_out_activities(
             clips, read_captions(data / "captions.json", *self._others), progress=progress
         )
-        boxes = Describer(["detr"], preset="paper")
+        boxes = Describer(PRESETS["paper"].detectors[:1], preset="paper")
         watched = tqdm(clips, desc="boxes", unit=" clips", disable=None if progress else True)
         self._evidence = [boxes.detect(clip) + activities.get(clip, []) for clip in watched]
         self._paper = PaperPlanner(self._knowledge)

@@ -25,7 +25,7 @@ class PaperPlanner:
     """The defaults are SVO LM(VE). The other choices are its ablations."""
 
     knowledge: Knowledge
-    text_weight: float = 0.5  # w2, and w1 is the rest. At the paper's 1, DETR's many classes swamp the evidence
+    text_weight: float = 0.5  # w2, and w1 is the rest. At the paper's 1, a detector's many classes swamp the evidence
     expand_verbs: bool = True
     text_model: Literal["svo", "ngram"] = "svo"
     svo: SvoModel | None = None  # in place of the knowledge's own

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from vidtext.core.clause import Details, NounPhrase, Sentence, Triple
 from vidtext.knowledge import Knowledge
-from vidtext.knowledge.inflection import PARTICLES, conjugate
+from vidtext.knowledge.function_words import PARTICLES
+from vidtext.knowledge.inflection import conjugate
 from vidtext.knowledge.usage import DIRECT
 from vidtext.wording.nouns import Nouns, join
 
