@@ -19,13 +19,14 @@ _PATH = click.Path(path_type=Path, readable=False)
     metavar="CORPUS",
     help="Text, such as novels, that adds only to the vocabulary and the mental states. Repeat for several.",
 )
-def command(corpora: tuple[Path, ...], output: Path, background: tuple[Path, ...]) -> None:
+@click.option("--keep-feelings", is_flag=True, help="Take the shipped mental states as they are, which saves time.")
+def command(corpora: tuple[Path, ...], output: Path, background: tuple[Path, ...], keep_feelings: bool) -> None:
     """Learn who does what from English text: plain, gz or xz files, or folders of them.
 
     Use the result with --knowledge DIR. After a stop, the same command goes on.
     """
     from vidtext.mining.mine import mine
 
-    manifest = mine(corpora, output, background=background, progress=True).manifest
+    manifest = mine(corpora, output, background=background, keep_feelings=keep_feelings, progress=True).manifest
     found = ", ".join(f"{manifest[name]:,} {name}" for name in ("sentences", "nouns", "verbs", "phrases"))
     warn(f"wrote {output}: {found}")

@@ -6,6 +6,9 @@ NUMBERS = {2: "two", 3: "three", 4: "four", 5: "five"}
 MANY = 6  # a count from here up is said with a bare plural
 
 
+Phrase = tuple[str, str | None, str | None]  # a verb, its preposition and its object
+
+
 class Triple(NamedTuple):
     """Lemmas. A verb may have a particle ("pick up") and a noun several words ("jump rope")."""
 
@@ -15,23 +18,54 @@ class Triple(NamedTuple):
     object: str | None = None
 
 
+class Participant(NamedTuple):
+    """A noun as it is to be said."""
+
+    noun: str
+    form: str | None = None  # a, another, the, own, bare, plural, own plural or group. None leaves it to usage
+    count: int | None = None  # 1 keeps usage from choosing a plural
+    attribute: str | None = None  # a colour, a size, or a noun that tells its kind
+    wording: str | None = None  # words to say as they are, such as a user's own
+
+
+class Action(NamedTuple):
+    verb: str
+    preposition: str | None = None
+    object: Participant | None = None
+    second_verb: str | None = None  # "singing and dancing"
+    passive: str | None = None  # the past participle, if the action is done to the subject
+
+
+class Adjunct(NamedTuple):
+    role: str  # place, instrument, topic, medium or complement
+    preposition: str
+    participant: Participant
+
+
+class Clause(NamedTuple):
+    """All that one sentence says."""
+
+    subjects: tuple[Participant, ...]
+    action: Action
+    adjuncts: tuple[Adjunct, ...] = ()
+
+    @classmethod
+    def of(cls, triple: Triple) -> "Clause":
+        subject, verb, preposition, target = triple
+        return cls((Participant(subject),), Action(verb, preposition, Participant(target) if target else None))
+
+    @property
+    def triple(self) -> Triple:
+        """Of two subjects, it has the first."""
+        verb, preposition, target, *_ = self.action
+        return Triple(self.subjects[0].noun, verb, preposition, target and target.noun)
+
+
 class Hypothesis(NamedTuple):
     """One reading of a clip. A clip's hypotheses sum to 1."""
 
     triple: Triple
     probability: float
-
-
-class Details(NamedTuple):
-    """What a sentence may say beyond its triple."""
-
-    subject_count: int = 1
-    object_count: int | None = None  # None leaves it to usage: "playing drums"
-    subject_colour: str | None = None
-    object_colour: str | None = None
-    object_wording: str | None = None  # a user's own words for the object
-    instrument: str | None = None
-    place: str | None = None
 
 
 class NounPhrase(NamedTuple):

@@ -23,7 +23,7 @@ from vidtext.evaluation.triples import (
     wup_accuracy,
 )
 from vidtext.knowledge.svo import SvoModel
-from vidtext.mining.clauses import Clause
+from vidtext.mining.clauses import ParsedClause
 from vidtext.mining.counting import count_sentences
 from vidtext.mining.sentences import read_sentences
 from vidtext.mining.tables import build_svo, normalise
@@ -104,7 +104,7 @@ class TripleTables:
         if self._others:
             texts = {"Train Desc.": (text for some in read_captions(*self._others).values() for text in some)} | texts
         for name, sentences in texts.items():
-            clauses: Counter[Clause] = normalise(count_sentences(sentences, progress=self._progress).clauses, lexicon)
+            clauses: Counter[ParsedClause] = normalise(count_sentences(sentences, progress=self._progress).clauses, lexicon)
             if clauses:
                 yield name, SvoModel(lexicon, build_svo(clauses, lexicon))
         yield "all", self._knowledge.svo

@@ -12,6 +12,8 @@ from zipfile import BadZipFile
 import vidtext_weights
 
 from vidtext.core.errors import ModelError
+from vidtext.knowledge.captions import CaptionIndex
+from vidtext.knowledge.clauses import ClauseTable
 from vidtext.knowledge.lexicon import Lexicon
 from vidtext.knowledge.ngrams import KenlmModel, NgramModel
 from vidtext.knowledge.svo import SvoModel, SvoTables
@@ -62,6 +64,14 @@ class Knowledge:
     def ngrams(self) -> NgramModel | KenlmModel:
         own = [path for name in ("ngrams.binary", "ngrams.arpa") if (path := self.folder / name).exists()]
         return KenlmModel(own[0]) if own else self.read(NgramModel.load)
+
+    @cached_property
+    def clauses(self) -> ClauseTable:
+        return self.read(ClauseTable.load)
+
+    @cached_property
+    def captions(self) -> CaptionIndex | None:
+        return self.read(CaptionIndex.load)
 
     @cached_property
     def vectors(self) -> LabelVectors:

@@ -11,3 +11,6 @@ PREPOSITIONS = RELATION_PREPOSITIONS | PATH_PREPOSITIONS
 PARTICLES = {"apart", "around", "away", "back", "down", "in", "off", "on", "out", "over", "together", "up"}
 DETERMINERS = {"a", "an", "the", "some", "his", "her", "its", "their", "another"}
 VERB_MARKERS = {"to", "is", "are"}  # these may come before a verb: "to run", "is running"
+TOPIC_PREPOSITION = "about"  # what follows it takes no part, and need not be in view
+FUNCTION_WORDS = {*PREPOSITIONS, *PARTICLES, *DETERMINERS, *VERB_MARKERS, "and", "being", "by", "of"}
+COLOURS = ("black", "white", "red", "blue", "green", "yellow", "brown", "grey", "orange", "pink")

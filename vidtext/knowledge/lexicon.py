@@ -19,6 +19,7 @@ ACTORS = ("person", "animal", "vehicle")  # the categories that can be a subject
 HUMANS = ("person", "child", "policeman")
 MINDS = (*HUMANS, "animal")  # the types that have mental states
 PLAIN_PEOPLE = ("person", "man", "woman", "boy", "girl", "child", "baby")  # by age and sex, not by role
+GROUPS_OF_PEOPLE = ("audience", "band", "choir", "crew", "crowd", "group", "orchestra", "team")
 UNGENDERED = {"man": "person", "woman": "person", "boy": "child", "girl": "child"}
 
 
@@ -119,6 +120,14 @@ class Lexicon:
     def category(self, noun: str) -> str | None:
         known = self.known_noun(noun)
         return self.nouns[known].category if known else None
+
+    def is_being(self, noun: str) -> bool:
+        """Whether it names a person, an animal or a group of people."""
+        return noun in GROUPS_OF_PEOPLE or self.category(noun) in ("person", "animal")
+
+    def lemma(self, word: str) -> str:
+        """One key for a word's regular forms, whatever its part of speech."""
+        return self.verb_bases.get(word) or self.singulars.get(word, word)
 
     def travels(self, verb: str) -> bool:
         return verb in self.verbs and self.verbs[verb].travels

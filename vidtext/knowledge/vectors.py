@@ -14,7 +14,7 @@ class LabelVectors:
     """A label's vector is `mean + basis @ (codes[label] * scales[label])`."""
 
     labels: list[str]
-    kinds: np.ndarray  # actor, object, scene, activity, or of a noun: count, colour
+    kinds: np.ndarray  # actor, object, scene, activity, clothing, shot, or of a noun: count, colour
     nouns: list[str]  # an activity's object, or what a count or colour is of
     mean: np.ndarray
     basis: np.ndarray
@@ -60,7 +60,6 @@ class LabelVectors:
         basis, codes = self._floats
         return np.einsum("ij,j->i", codes, np.einsum("i,ij->j", picture, basis)) + (self.mean * picture).sum()
 
-    def likeness(self, row: int) -> np.ndarray:
-        """Each label's dot product with this one, about the mean of all labels."""
-        codes = self._floats[1]
-        return np.einsum("ij,j->i", codes, codes[row])
+    def vectors(self, rows: np.ndarray) -> np.ndarray:
+        basis, codes = self._floats
+        return self.mean + codes[rows] @ basis.T

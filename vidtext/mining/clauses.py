@@ -52,7 +52,7 @@ class Mention(NamedTuple):
     determiner: str = "other"
 
 
-class Clause(NamedTuple):
+class ParsedClause(NamedTuple):
     """A verb and its arguments, as lemmas. An imperative, or "is being cut", has no subject."""
 
     subject: str | None
@@ -65,12 +65,12 @@ class Clause(NamedTuple):
     completion: tuple[str, str] | None = None  # that phrase, on the direct object's own clause
 
 
-def extract_clauses(doc: Any) -> list[Clause]:
+def extract_clauses(doc: Any) -> list[ParsedClause]:
     """Each verb gives one clause for its direct object, and one for each prepositional object."""
     return [clause for token in doc if token.tag_.startswith("VB") for clause in _clauses_of(token)]
 
 
-def _clauses_of(token: Any) -> Iterator[Clause]:
+def _clauses_of(token: Any) -> Iterator[ParsedClause]:
     children = {child.dep_: child for child in reversed(list(token.children))}
     if token.dep_ in ("aux", "auxpass", "amod", "compound") or "neg" in children:
         return
@@ -79,7 +79,7 @@ def _clauses_of(token: Any) -> Iterator[Clause]:
     direction = particle if verb and particle in DIRECTIONS and travels(verb) else None
     if direction:  # after a verb of travel it is a preposition, whatever the parser says: "drives down a street"
         verb = verb_lemma(token.lower_)
-    if verb is None or verb in STATES or (verb in LIGHT_VERBS and _complement(token)):
+    if verb is None or verb in STATES or (verb in LIGHT_VERBS and has_complement(token)):
         return
     actor, acted_on = subject_of(token), children.get("dobj")
     if verb.split()[0] == "lay" and acted_on is None and token.tag_ != "VBN":
@@ -93,8 +93,8 @@ def _clauses_of(token: Any) -> Iterator[Clause]:
     if actor is not None and subject is None:
         return
 
-    def clause(preposition: str | None, target: Mention | None, beside_object: bool = False) -> Clause:
-        return Clause(
+    def clause(preposition: str | None, target: Mention | None, beside_object: bool = False) -> ParsedClause:
+        return ParsedClause(
             subject and subject.lemma,
             verb,
             preposition,
@@ -104,7 +104,7 @@ def _clauses_of(token: Any) -> Iterator[Clause]:
             beside_object,
         )
 
-    phrases = [(word, found) for word, noun in _prepositional_objects(token) if (found := mention(noun))]
+    phrases = [(word, found) for word, noun in prepositional_objects(token) if (found := mention(noun))]
     if acted_on is not None:
         if target := mention(acted_on):
             yield clause(direction, target)._replace(
@@ -116,7 +116,7 @@ def _clauses_of(token: Any) -> Iterator[Clause]:
         yield clause(preposition, target, beside_object=acted_on is not None or position > 0)
 
 
-def _complement(verb: Any) -> bool:
+def has_complement(verb: Any) -> bool:
     return any(child.dep_ in ("xcomp", "ccomp", "advcl") for child in verb.rights)
 
 
@@ -136,7 +136,7 @@ def subject_of(verb: Any) -> Any:
     return None
 
 
-def _prepositional_objects(verb: Any) -> Iterator[tuple[str, Any]]:
+def prepositional_objects(verb: Any) -> Iterator[tuple[str, Any]]:
     for preposition in verb.rights:
         if preposition.dep_ != "prep":
             continue

@@ -27,12 +27,12 @@ def find_corpora(paths: Iterable[Path]) -> list[Path]:
     return list(found.values())
 
 
-def read_lines(path: Path) -> Iterator[str]:
+def read_lines(path: Path, *, keep_blank: bool = False) -> Iterator[str]:
     """The non-blank lines of a plain, gz or xz file. A line is a caption, a table row or a whole document."""
     try:
         with OPENERS.get(path.suffix.lower(), open)(path, "rt", encoding="utf-8-sig") as file:
             while line := file.readline(MAX_LINE_CHARACTERS):
-                if line.strip():
+                if keep_blank or line.strip():
                     yield line.rstrip("\n")
     except UnicodeDecodeError as error:
         raise InputError(f"{path}: not UTF-8 text; save it as UTF-8") from error

@@ -10,7 +10,7 @@ from typing import Any
 from tqdm import tqdm
 
 from vidtext.knowledge.ngrams import END, START, tokenize
-from vidtext.mining.clauses import Clause, extract_clauses
+from vidtext.mining.clauses import ParsedClause, extract_clauses
 from vidtext.mining.corpus import read_lines
 from vidtext.mining.parsing import map_parsed
 
@@ -20,7 +20,7 @@ PASSAGE_SENTENCES = 100
 @dataclass
 class Counts:
     sentences: int = 0
-    clauses: Counter[Clause] = field(default_factory=Counter)
+    clauses: Counter[ParsedClause] = field(default_factory=Counter)
     ngrams: Counter[tuple[str, ...]] = field(default_factory=Counter)  # trigrams, and each sentence's opening
 
     def add(self, other: "Counts") -> None:

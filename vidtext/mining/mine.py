@@ -15,7 +15,8 @@ from vidtext.knowledge import FORMAT, FORMAT_VERSION, Knowledge
 from vidtext.mining import tables
 from vidtext.mining.corpus import find_corpora
 from vidtext.mining.counting import Counts, count_sentences, count_words
-from vidtext.mining.feelings import mine_feelings
+from vidtext.mining.feelings import copy_shipped_feelings, mine_feelings
+from vidtext.mining.caption_index import build_caption_tables, read_captions
 from vidtext.mining.parsing import PARSER
 from vidtext.mining.phrases import build_vectors
 from vidtext.mining.sentences import read_sentences
@@ -26,10 +27,11 @@ Paths = Iterable[str | os.PathLike[str]]
 
 
 def mine(
-    corpora: Paths, output: str | os.PathLike[str], *, background: Paths = (), progress: bool = False
+    corpora: Paths, output: str | os.PathLike[str], *, background: Paths = (), keep_feelings: bool = False, progress: bool = False
 ) -> Knowledge:
     """Mine text files, and folders of them. `background` texts add only to the vocabulary and the mental states.
 
+    `keep_feelings` takes the mental states from the shipped knowledge as they are.
     Parses and embeddings are cached, so an interrupted run goes on where it stopped.
     """
     folder, named, extra = Path(output), list(map(Path, corpora)), list(map(Path, background))
@@ -45,6 +47,7 @@ def mine(
         "mine",
         *map(str, named),
         *(f"--background={path}" for path in extra),
+        *["--keep-feelings"] * keep_feelings,
         "-o",
         folder.name,
     ]
@@ -64,11 +67,16 @@ def mine(
         knowledge = write_text_models(counts, count_words(everything), scratch, ", ".join(map(str, named)))
         vectors = build_vectors(tables.normalise(counts.clauses, knowledge.lexicon), knowledge, progress=progress)
         vectors.save(scratch)
+        captions = build_caption_tables(*read_captions(texts), knowledge.lexicon, vectors, progress=progress)
+        for table in captions:
+            table.save(scratch)
         manifest |= {
             "nouns": len(knowledge.lexicon.nouns),
             "verbs": len(knowledge.lexicon.verbs),
             "phrases": int((vectors.kinds == "activity").sum()),
-            "feelings": mine_feelings(everything, knowledge.lexicon, scratch, progress=progress),
+            "actions": len(captions[0].actions),
+            "caption_groups": len(captions[1].group_vectors),
+            "feelings": copy_shipped_feelings(scratch) if keep_feelings else mine_feelings(everything, knowledge.lexicon, scratch, progress=progress),
         }
         _write_manifest(manifest, scratch)
         _publish(scratch, folder)

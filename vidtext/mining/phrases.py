@@ -7,17 +7,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from vidtext.core.clause import MANY
+from vidtext.core.clause import MANY, Phrase
 from vidtext.knowledge import Knowledge
 from vidtext.knowledge.labels import LabelReader
+from vidtext.knowledge.function_words import COLOURS
 from vidtext.knowledge.lexicon import ACTORS
 from vidtext.knowledge.usage import DIRECT
 from vidtext.knowledge.vectors import LabelVectors
-from vidtext.mining.clauses import Clause
+from vidtext.mining.clauses import ParsedClause
 from vidtext.mining.senses import is_grave
 from vidtext.mining.vocabulary import min_count
 from vidtext.models.siglip import Encoder
-from vidtext.planning.candidates import Phrase
 from vidtext.wording.nouns import Nouns
 from vidtext.wording.realizer import Realizer
 
@@ -26,7 +26,8 @@ VERB_SHARE = 0.15  # SigLIP sees mostly a phrase's noun, so its verb alone is mi
 MIN_SHARE = 0.08
 GOALS = ("in", "into", "on", "onto", "over")
 COMPLETED_SHARE = 0.55
-COLOURS = ("black", "white", "red", "blue", "green", "yellow", "brown", "grey", "orange", "pink")
+SHOT_SIZES = ("close-up", "medium shot", "wide shot")
+GARMENTS = ("shirt", "jacket", "suit", "dress", "sweater", "uniform")
 COLOURED_NOUNS, COUNTED_NOUNS = 150, 200  # the commonest
 
 
@@ -37,14 +38,32 @@ class Label(NamedTuple):
     noun: str = ""
 
 
-def build_vectors(clauses: Counter[Clause], knowledge: Knowledge, *, progress: bool = False) -> LabelVectors:
-    labels = [*_nouns(knowledge), *_phrases(clauses, knowledge)]
+def build_vectors(clauses: Counter[ParsedClause], knowledge: Knowledge, *, progress: bool = False) -> LabelVectors:
+    """A label that the shipped knowledge has keeps its vector, since a text's vector is the same for any corpus."""
+    labels = [*_nouns(knowledge), *_details(knowledge), *_phrases(clauses, knowledge)]
+    shipped = Knowledge().vectors
+    rows = {key: row for row, key in enumerate(zip(shipped.labels, shipped.kinds.tolist(), shipped.nouns, strict=True))}
+    found = np.array([rows.get((label.label, label.kind, label.noun), -1) for label in labels])
+    vectors = shipped.vectors(found)
+    vectors[found < 0] = _embed([label for label, row in zip(labels, found, strict=True) if row < 0], progress)
+    names, kinds, _, nouns = map(list, zip(*labels, strict=True))
+    return LabelVectors.compress(names, kinds, nouns, vectors)
+
+
+def _embed(labels: list[Label], progress: bool) -> np.ndarray:
     texts = [label.text for label in labels]
     verbs = [label.text.split()[0] if label.kind == "activity" else label.text for label in labels]
     whole, verb = np.split(Encoder().embed_texts_cached([f"{text}." for text in texts + verbs], progress=progress), 2)
-    vectors = whole + VERB_SHARE * (verb - whole)
-    names, kinds, _, nouns = map(list, zip(*labels, strict=True))
-    return LabelVectors.compress(names, kinds, nouns, vectors)
+    return whole + VERB_SHARE * (verb - whole)
+
+
+def _details(knowledge: Knowledge) -> Iterator[Label]:
+    """Shot sizes, and the commonest garments in each colour."""
+    yield from (Label(size, "shot", f"a {size} of a scene") for size in SHOT_SIZES)
+    nouns, wording = knowledge.lexicon.nouns, Nouns(knowledge.lexicon)
+    for garment in (garment for garment in GARMENTS if garment in nouns):
+        for colour in COLOURS:
+            yield Label(colour, "clothing", f"a person wearing {wording.phrase(garment, 'a', attribute=colour).text}", garment)
 
 
 def _nouns(knowledge: Knowledge) -> Iterator[Label]:
@@ -70,7 +89,7 @@ def _nouns(knowledge: Knowledge) -> Iterator[Label]:
         yield from (Label(colour, "colour", phrase(name, attribute=colour), name) for colour in COLOURS)
 
 
-def _phrases(clauses: Counter[Clause], knowledge: Knowledge) -> Iterator[Label]:
+def _phrases(clauses: Counter[ParsedClause], knowledge: Knowledge) -> Iterator[Label]:
     realizer, reader, completions = (
         Realizer(knowledge),
         LabelReader(knowledge),
@@ -88,7 +107,7 @@ def _phrases(clauses: Counter[Clause], knowledge: Knowledge) -> Iterator[Label]:
             yield Label(text, "activity", text, target or "")
 
 
-def _common_phrases(clauses: Counter[Clause], knowledge: Knowledge) -> Iterator[Phrase]:
+def _common_phrases(clauses: Counter[ParsedClause], knowledge: Knowledge) -> Iterator[Phrase]:
     """Commonest first, without those that are rare for their verb, which are parsing errors: "talking a phone"."""
     lexicon, least = knowledge.lexicon, min_count(clauses, 4)
     uses: Counter[Phrase] = Counter()
@@ -109,7 +128,7 @@ def _common_phrases(clauses: Counter[Clause], knowledge: Knowledge) -> Iterator[
 
 
 def _completions(
-    clauses: Counter[Clause], knowledge: Knowledge
+    clauses: Counter[ParsedClause], knowledge: Knowledge
 ) -> dict[str, dict[str | None, Counter[tuple[str, str]]]]:
     """Where each object goes, for the verbs that need a place as well: "putting rice in a pot"."""
     found: dict[str, dict[str | None, Counter[tuple[str, str]]]] = defaultdict(lambda: defaultdict(Counter))

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from functools import cache
 from typing import Any
 
-from vidtext.knowledge.lexicon import CONCRETE_CATEGORIES, Lexicon
+from vidtext.knowledge.lexicon import CONCRETE_CATEGORIES, PLAIN_PEOPLE, Lexicon
 from vidtext.mining.wordnet import load_wordnet
 
 # What can be filmed outweighs what is merely common in WordNet's tagged text.
@@ -45,13 +45,23 @@ EVERYDAY_TYPES = (
     | {"object": "thing", "people": "person"}
 )
 OCCASIONS = {"social_event.n.01", "social_gathering.n.01", "ceremony.n.01"}  # a wedding is a scene too
-# What a person is called for their origin, faith, desires, ties, misfortune or misdeeds cannot be seen.
+# A picture cannot show these of anyone, so nothing under these roots is ever a label or said.
 NOT_TO_BE_SEEN = {
-    "adversary.n.01", "bad_person.n.01", "black.n.05", "white.n.01", "person_of_color.n.01", "inhabitant.n.01",
-    "national.n.01", "religious_person.n.01", "jew.n.01", "homosexual.n.01", "unfortunate.n.01", "friend.n.01",
-    "unwelcome_person.n.01", "simpleton.n.01", "lover.n.01", "spouse.n.01", "sibling.n.01",
-    "daughter.n.01", "son.n.01", "radical.n.03", "important_person.n.01", "owner.n.02", "owner.n.01", "native.n.01",
-    "african.n.01", "amerindian.n.01", "prostitute.n.01", "anomaly.n.02", "killer.n.01",
+    "origin": {
+        "african.n.01", "amerindian.n.01", "aristocrat.n.01", "black.n.05", "ethnic_group.n.01", "foreigner.n.01",
+        "inhabitant.n.01", "migrant.n.01", "national.n.01", "native.n.01", "person_of_color.n.01", "race.n.03",
+        "sovereign.n.01", "stranger.n.01", "white.n.01",
+    },
+    "faith": {"jew.n.01", "nonreligious_person.n.01", "religion.n.02", "religious_person.n.01", "spiritual_leader.n.01"},
+    "desire": {"homosexual.n.01", "lover.n.01", "prostitute.n.01"},
+    "kinship and other ties": {
+        "adversary.n.01", "couple.n.01", "couple.n.02", "family.n.01", "friend.n.01", "kin.n.02", "owner.n.01",
+        "owner.n.02", "peer.n.01", "relative.n.01", "spouse.n.01",
+    },
+    "misfortune": {"anomaly.n.02", "case.n.06", "dead_person.n.01", "exile.n.02", "simpleton.n.01", "unfortunate.n.01"},
+    "guilt or worth": {
+        "bad_person.n.01", "important_person.n.01", "killer.n.01", "radical.n.03", "unwelcome_person.n.01",
+    },
 }  # fmt: skip
 GRAVE = {"die.v.01", "kill.v.01", "rape.v.01", "sleep_together.v.01"}
 INDEPENDENT_USES = 3
@@ -133,12 +143,17 @@ def _actor_type(noun: str, lexicon: Lexicon) -> str:
     return "place" if above & OCCASIONS else category if category in CONCRETE_CATEGORIES else "thing"
 
 
-def can_be_seen(synset: Any) -> bool:
-    """Whether a picture can be evidence for it. Slurs and slang, which WordNet marks by usage, never are."""
-    is_person = category_of(synset) == "person"
-    return not (
-        is_person and (synset.usage_domains() or NOT_TO_BE_SEEN & {above.name() for above in ancestors(synset)})
-    )
+def can_be_seen(noun: str, sense: Any) -> bool:
+    """Whether a picture can be evidence for it. Slurs and slang, which WordNet marks by usage, never are.
+
+    A reader takes a word in its commonest sense, whichever sense the corpus suggests, so both must pass.
+    """
+    if noun in PLAIN_PEOPLE:
+        return True
+    senses = [sense, *load_wordnet().synsets(noun.replace(" ", "_"), "n")[:1]]
+    above = {ancestor.name() for one in senses for ancestor in ancestors(one)}
+    is_slang = category_of(sense) == "person" and bool(sense.usage_domains())
+    return not is_slang and all(above.isdisjoint(roots) for roots in NOT_TO_BE_SEEN.values())
 
 
 def plain_sense(synset: Any) -> Any:

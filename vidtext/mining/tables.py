@@ -11,16 +11,16 @@ from vidtext.knowledge.ngrams import MARKERS, NgramModel
 from vidtext.knowledge.svo import FIRST_WORD, NO_OBJECT, SvoTables, families_of, number
 from vidtext.knowledge.usage import DIRECT, Shares, Usage
 from vidtext.mining import kneser_ney
-from vidtext.mining.clauses import Clause, Mention
+from vidtext.mining.clauses import ParsedClause, Mention
 from vidtext.mining.forms import likely_forms
 from vidtext.mining.vocabulary import min_count
 
 TOP_PREPOSITIONS = 3
 
 
-def normalise(clauses: Counter[Clause], lexicon: Lexicon) -> Counter[Clause]:
+def normalise(clauses: Counter[ParsedClause], lexicon: Lexicon) -> Counter[ParsedClause]:
     """Put nouns in the lexicon's words, and drop the clauses that it does not cover."""
-    kept: Counter[Clause] = Counter()
+    kept: Counter[ParsedClause] = Counter()
     for clause, count in clauses.items():
         subject = lexicon.known_noun(clause.subject or "person")
         target = clause.object and lexicon.known_noun(clause.object)
@@ -30,7 +30,7 @@ def normalise(clauses: Counter[Clause], lexicon: Lexicon) -> Counter[Clause]:
     return kept
 
 
-def build_svo(clauses: Counter[Clause], lexicon: Lexicon) -> SvoTables:
+def build_svo(clauses: Counter[ParsedClause], lexicon: Lexicon) -> SvoTables:
     nouns, verbs = number(list(lexicon.nouns)), number(list(lexicon.verbs))
     main = {clause: count for clause, count in clauses.items() if not clause.beside_object}
     triples = np.array(
@@ -57,7 +57,7 @@ def build_svo(clauses: Counter[Clause], lexicon: Lexicon) -> SvoTables:
     )
 
 
-def build_usage(clauses: Counter[Clause], lexicon: Lexicon) -> Usage:
+def build_usage(clauses: Counter[ParsedClause], lexicon: Lexicon) -> Usage:
     prepositions: dict[str, Counter[str]] = defaultdict(Counter)
     mentions: dict[tuple[str, str, str], Counter[Mention]] = defaultdict(Counter)
     places: dict[str, dict[str, Counter[Mention]]] = defaultdict(lambda: defaultdict(Counter))

@@ -9,7 +9,7 @@ import numpy as np
 
 from vidtext.knowledge.inflection import conjugate, plural_of
 from vidtext.knowledge.lexicon import MIN_SIMILARITY, Lexicon, Noun, Verb
-from vidtext.mining.clauses import Clause, Mention
+from vidtext.mining.clauses import ParsedClause, Mention
 from vidtext.mining.forms import is_mass, likely_forms
 from vidtext.mining.lemmas import frequency, noun_lemma
 from vidtext.mining.senses import (
@@ -30,12 +30,12 @@ FAMILY_SIZE = 150  # a family closes once its nouns have this many uses,
 FAMILY_SHARE = 40  # each noun adding at most this many, so that no noun is a family alone
 
 
-def min_count(clauses: Counter[Clause], per_million: float) -> int:
+def min_count(clauses: Counter[ParsedClause], per_million: float) -> int:
     """Rare findings in a large corpus are mostly the parser's mistakes. In a small one, they are all there is."""
     return max(1, math.ceil(clauses.total() * per_million / 1e6))
 
 
-def build_lexicon(clauses: Counter[Clause], words: Mapping[str, int]) -> Lexicon:
+def build_lexicon(clauses: Counter[ParsedClause], words: Mapping[str, int]) -> Lexicon:
     """`words` counts every word of the corpora, parsed or not."""
     subjects: dict[str, Counter[Mention]] = defaultdict(Counter)
     objects: dict[str, Counter[Mention]] = defaultdict(Counter)
@@ -77,7 +77,7 @@ def build_lexicon(clauses: Counter[Clause], words: Mapping[str, int]) -> Lexicon
             family=families[sense],
             mass=mass,
             form=likely_forms(objects[noun], mass)[0],
-            visible=can_be_seen(sense) and (uses[noun] >= common or _is_unambiguous(noun, sense)),
+            visible=can_be_seen(noun, sense) and (uses[noun] >= common or _is_unambiguous(noun, sense)),
         )
 
     return Lexicon({noun: entry(noun) for noun in ranked if noun not in synonyms}, _verbs(clauses), synonyms)
@@ -132,7 +132,7 @@ def _families(uses: Mapping[Any, int]) -> dict[Any, int]:
     return families
 
 
-def _verbs(clauses: Counter[Clause]) -> dict[str, Verb]:
+def _verbs(clauses: Counter[ParsedClause]) -> dict[str, Verb]:
     uses: Counter[str] = Counter()
     by_several: Counter[str] = Counter()
     for clause, count in clauses.items():

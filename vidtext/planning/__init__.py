@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
-from vidtext.core.clause import Details, Hypothesis, Triple
+from vidtext.core.clause import Clause, Hypothesis, Triple
 from vidtext.core.description import Word
 from vidtext.core.evidence import Evidence
 
@@ -11,8 +11,7 @@ from vidtext.core.evidence import Evidence
 class Plan(NamedTuple):
     """One thing that could be said, with the evidence for each word."""
 
-    triple: Triple
-    details: Details
+    clause: Clause
     confidence: float
     words: list[Word]
 

@@ -31,11 +31,13 @@ class Nouns:
         attribute: str | None = None,
         owner: str = "their",
     ) -> NounPhrase:
-        """`form` is a, another, the, own, bare, plural or own plural. By default it is the noun's usual one."""
+        """`form` is a, another, the, own, bare, plural, own plural or group. By default it is the noun's usual one."""
         entry = self.entry(noun)
         form = form or entry.form
         if count > 1 and not entry.mass:
             return NounPhrase(join(NUMBERS.get(count), attribute, self._plural(noun)), noun, plural=True)
+        if form == "group":
+            return NounPhrase(join("a group of", attribute, self._plural(noun)), noun, plural=True)
         is_pair, is_plural = self.is_pair(noun), form.endswith("plural")
         words = join(attribute, self._plural(noun) if is_plural else noun)
         determiners = {"the": "the", "own": owner, "own plural": owner}

@@ -3,7 +3,7 @@
 import itertools
 from collections.abc import Iterator
 
-from vidtext.core.clause import Details, NounPhrase, Sentence, Triple
+from vidtext.core.clause import Clause, NounPhrase, Sentence
 from vidtext.knowledge.usage import DIRECT
 from vidtext.wording.realizer import Realizer
 
@@ -11,8 +11,8 @@ from vidtext.wording.realizer import Realizer
 class PaperRealizer(Realizer):
     """(A|The) SUBJECT (VERBs|is VERBing) [PREPOSITION] (a|the) OBJECT."""
 
-    def options(self, triple: Triple, details: Details) -> Iterator[Sentence]:
-        subject, verb, _, target = triple
+    def options(self, clause: Clause) -> Iterator[Sentence]:
+        subject, verb, _, target = clause.triple
         plural = self.nouns.is_pair(subject)
         subjects = [self.nouns.phrase(subject, form) for form in ("a", "the")]
         present = self.verb(verb, None if plural else "VBZ")

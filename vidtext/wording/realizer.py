@@ -1,62 +1,50 @@
-"""Words a triple: templates give the possible sentences, and the n-gram model picks the most fluent."""
+"""Words a clause: templates give the possible sentences, and the n-gram model picks the most fluent."""
 
 from collections.abc import Iterator
 
-from vidtext.core.clause import Details, NounPhrase, Sentence, Triple
+from vidtext.core.clause import Action, Clause, NounPhrase, Participant, Sentence, Triple
 from vidtext.knowledge import Knowledge
 from vidtext.knowledge.function_words import PARTICLES
 from vidtext.knowledge.inflection import conjugate
 from vidtext.knowledge.usage import DIRECT
 from vidtext.wording.nouns import Nouns, join
 
-NO_DETAILS = Details()
-
 
 class Realizer:
-    """SUBJECT is VERBing [PREPOSITION] [OBJECT] [with INSTRUMENT] [in PLACE]. Override `options` for another."""
+    """SUBJECT [and SUBJECT] is VERBing [and VERBing] [PREPOSITION] [OBJECT] [ADJUNCT...], or SUBJECT is being VERBed.
+
+    Override `options` for another template.
+    """
 
     def __init__(self, knowledge: Knowledge) -> None:
-        self._lexicon, self._usage, self._ngrams = knowledge.lexicon, knowledge.usage, knowledge.ngrams
+        self._knowledge, self._lexicon, self._usage = knowledge, knowledge.lexicon, knowledge.usage
         self.nouns = Nouns(knowledge.lexicon)
 
-    def realize(self, triple: Triple, details: Details = NO_DETAILS) -> Sentence:
-        options = {sentence.words(): sentence for sentence in self.options(triple, details)}
-        texts = list(options)
-        if len(texts) == 1:
-            return options[texts[0]]
-        per_word = self._ngrams.log_probabilities(texts) / [text.count(" ") + 2 for text in texts]
-        return options[texts[per_word.argmax()]]
+    def realize(self, clause: Clause) -> Sentence:
+        options = list(self.options(clause))
+        if len(options) == 1:
+            return options[0]
+        texts = [sentence.words() for sentence in options]
+        per_word = self._knowledge.ngrams.log_probabilities(texts) / [text.count(" ") + 2 for text in texts]
+        return options[per_word.argmax()]
 
     def predicate(self, verb: str, preposition: str | None, target: str | None) -> str:
         """A verb phrase with no subject: "slicing a potato"."""
-        sentence = self.realize(Triple("person", verb, preposition, target))
+        sentence = self.realize(Clause.of(Triple("person", verb, preposition, target)))
         return join(*self.verb(verb, "VBG"), preposition, sentence.object and sentence.object.text)
 
-    def options(self, triple: Triple, details: Details) -> Iterator[Sentence]:
-        """The ways to say it, which differ in the object's determiner and number."""
-        subject, verb, preposition, target = triple
-        doer = self._subject(subject, details)
-        owner = self.nouns.pronouns(subject, plural=doer.plural).owner
-        participle, particle = self.verb(verb, "VBG")
-        adverbials = (
-            details.instrument and f"with {self.nouns.phrase(details.instrument, owner=owner).text}",
-            details.place and self._setting(details.place),
-        )
-        action = f"{'are' if doer.plural else 'is'} {participle}"
-        sentence = Sentence(doer, action, particle, preposition, None, tuple(filter(None, adverbials)))
-        if target is None or details.object_wording:
-            yield sentence._replace(object=NounPhrase(details.object_wording) if details.object_wording else None)
+    def options(self, clause: Clause) -> Iterator[Sentence]:
+        """The ways to say it, which differ in the determiner and number of an object that has none set."""
+        doer, action = self._subject(clause.subjects), clause.action
+        owner = self.nouns.pronouns(clause.subjects[0].noun, plural=doer.plural).owner
+        verb, particle = self._verb_group(action)
+        adverbials = tuple(f"{one.preposition} {self._phrase(one.participant, owner).text}" for one in clause.adjuncts)
+        sentence = Sentence(doer, f"{'are' if doer.plural else 'is'} {verb}", particle, action.preposition, None, adverbials)
+        if action.object is None:
+            yield sentence
             return
-        is_second = target == subject and not self.nouns.entry(subject).mass
-        for form in ["another"] if is_second else self._object_forms(verb, preposition, target):
-            phrase = self.nouns.phrase(
-                target,
-                "a" if form == "plural" and details.object_count == 1 else form,
-                count=details.object_count or 1,
-                attribute=details.object_colour,
-                owner=owner,
-            )
-            yield sentence._replace(object=phrase)
+        for form in self._object_forms(clause, action.object):
+            yield sentence._replace(object=self._phrase(action.object._replace(form=form), owner))
 
     def verb(self, verb: str, tag: str | None) -> tuple[str, str | None]:
         """The verb as VBZ ("picks"), VBG ("picking") or with no tag as it is, and apart from it any particle."""
@@ -67,15 +55,35 @@ class Realizer:
         head, _, last = verb.rpartition(" ")
         return (head, last) if head and last in PARTICLES else (verb, None)
 
-    def _subject(self, noun: str, details: Details) -> NounPhrase:
+    def _verb_group(self, action: Action) -> tuple[str, str | None]:
+        if action.passive:
+            return f"being {action.passive}", None
+        if action.second_verb:
+            return join(*self.verb(action.verb, "VBG"), "and", *self.verb(action.second_verb, "VBG")), None
+        return self.verb(action.verb, "VBG")
+
+    def _subject(self, subjects: tuple[Participant, ...]) -> NounPhrase:
+        phrases = [self._phrase(one._replace(form=one.form or self._subject_form(one.noun)), "their") for one in subjects]
+        if len(phrases) == 1:
+            return phrases[0]
+        return NounPhrase(" and ".join(phrase.text for phrase in phrases), subjects[0].noun, plural=True)
+
+    def _subject_form(self, noun: str) -> str:
         entry = self.nouns.entry(noun)
-        form = "bare" if entry.mass or self.nouns.is_pair(noun) else "the" if entry.form == "the" else "a"
-        return self.nouns.phrase(noun, form, count=details.subject_count, attribute=details.subject_colour)
+        return "bare" if entry.mass or self.nouns.is_pair(noun) else "the" if entry.form == "the" else "a"
 
-    def _object_forms(self, verb: str, preposition: str | None, target: str) -> list[str]:
-        key = f"{verb}|{preposition or DIRECT}|{self._lexicon.known_noun(target)}"
-        return self._usage.forms.get(key, [self.nouns.entry(target).form])
+    def _phrase(self, participant: Participant, owner: str) -> NounPhrase:
+        noun, form, count, attribute, wording = participant
+        if wording:
+            return NounPhrase(wording)
+        return self.nouns.phrase(noun, form, count=count or 1, attribute=attribute, owner=owner)
 
-    def _setting(self, place: str) -> str:
-        preposition, form = self._usage.settings.get(self._lexicon.known_noun(place) or "", ("in", "a"))
-        return f"{preposition} {self.nouns.phrase(place, form).text}"
+    def _object_forms(self, clause: Clause, target: Participant) -> list[str | None]:
+        entry = self.nouns.entry(target.noun)
+        if target.noun == clause.subjects[0].noun and target.form in (None, "a", "the") and not entry.mass:
+            return ["another"]
+        if target.form or target.wording:
+            return [target.form]
+        key = f"{clause.action.verb}|{clause.action.preposition or DIRECT}|{self._lexicon.known_noun(target.noun)}"
+        forms = self._usage.forms.get(key, [entry.form])
+        return ["a" if form == "plural" and target.count == 1 else form for form in forms]

@@ -20,7 +20,7 @@ from vidtext.feelings import word_vectors
 from vidtext.feelings.index import STATE, VERB, PassageIndex
 from vidtext.feelings.names import NEAREST_FILE
 from vidtext.feelings.tables import ANY, StateTables, key
-from vidtext.knowledge import DEFAULT_FOLDER
+from vidtext.knowledge import DEFAULT_FOLDER, Knowledge
 from vidtext.knowledge.lexicon import Lexicon
 from vidtext.knowledge.svo import SvoModel, SvoTables
 from vidtext.knowledge.usage import Usage
@@ -77,6 +77,11 @@ def mine_feelings(corpora: Sequence[Path], lexicon: Lexicon, folder: Path, *, pr
         tables, summary["language_model"] = build_tables(states, examples, lexicon, folder, progress=progress)
     _save(with_text_counts(tables, passages), folder / state_tables.FILE)
     return summary | {"own_situations": not shipped, "own_index": own_index}
+
+
+def copy_shipped_feelings(folder: Path) -> dict[str, Any]:
+    _copy_shipped(folder, *(path.name for path in DEFAULT_FOLDER.glob("feelings*")))
+    return Knowledge().manifest["feelings"]
 
 
 def build_tables(
