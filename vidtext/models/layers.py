@@ -94,19 +94,23 @@ class Module:
     def mlp(self, x: Node, activation: Callable[[Node], Node]) -> Node:
         return (self / "fc2").linear(activation((self / "fc1").linear(x)))
 
-    def attention(self, queries: Node, keys: Node, values: Node, *, heads: int) -> Node:
+    def attention(self, queries: Node, keys: Node, values: Node, *, heads: int, causal: bool = False) -> Node:
         """Multi-head attention with its four projections."""
         parts = zip("qkv", (queries, keys, values), strict=True)
         projected = [(self / f"{name}_proj").linear(x) for name, x in parts]
-        return (self / "out_proj").linear(attend(*projected, heads=heads))
+        return (self / "out_proj").linear(attend(*projected, heads=heads, causal=causal))
 
-    def pre_norm_layer(self, x: Node, *, heads: int, activation: Callable[[Node], Node]) -> Node:
+    def pre_norm_layer(self, x: Node, *, heads: int, activation: Callable[[Node], Node], causal: bool = False) -> Node:
         """An encoder layer of the CLIP family."""
-        layer = self.balanced("layer_norm1", [f"self_attn.{name}_proj" for name in "qkv"])
-        layer = layer.balanced("layer_norm2", ["mlp.fc1"])
+        layer = self.balanced_layer()
         normed = (layer / "layer_norm1").layer_norm(x)
-        x = x + (layer / "self_attn").attention(normed, normed, normed, heads=heads)
+        x = x + (layer / "self_attn").attention(normed, normed, normed, heads=heads, causal=causal)
         return x + (layer / "mlp").mlp((layer / "layer_norm2").layer_norm(x), activation)
+
+    def balanced_layer(self) -> "Module":
+        """Both halves of a CLIP encoder layer, `balanced`."""
+        layer = self.balanced("layer_norm1", [f"self_attn.{name}_proj" for name in "qkv"])
+        return layer.balanced("layer_norm2", ["mlp.fc1"])
 
     def balanced(self, norm: str, linears: Sequence[str]) -> "Module":
         """The same function, with the size of each input's weights moved into the layer norm before them.
@@ -139,9 +143,9 @@ class Module:
         return ops.convolution(x, kernel, [stride] * 2, padding, padding, [dilation] * 2) + shift
 
 
-def attend(queries: Node, keys: Node, values: Node, *, heads: int) -> Node:
+def attend(queries: Node, keys: Node, values: Node, *, heads: int, causal: bool = False) -> Node:
     """Scaled dot-product attention over projected tokens (batch x tokens x width)."""
     width = queries.get_output_partial_shape(0)[2].get_length()
     split = [transpose(reshape(x, 0, 0, heads, width // heads), 0, 2, 1, 3) for x in (queries, keys, values)]
-    mixed = ops.scaled_dot_product_attention(*split)
+    mixed = ops.scaled_dot_product_attention(*split, causal=causal)
     return reshape(transpose(mixed, 0, 2, 1, 3), 0, 0, width)
