@@ -24,7 +24,7 @@ def main() -> None:
     captions = training.read_captions(data / "msvd" / "captions.json", data / "msvd" / "other-captions.json")
     msvd = discover_activities(data / "msvd" / "clips", captions).labels
     weizmann = {clip: WEIZMANN_VERBS.get(x, x) for clip, x in labelled_clips(data / "weizmann").items()}
-    report = training.train(msvd | weizmann, arguments.output, group_by=VIDEO_OR_PERSON, progress=True)
+    report = training.train(msvd | weizmann, arguments.output, features="stip", group_by=VIDEO_OR_PERSON, progress=True)
     for name, truth in (("MSVD", msvd), ("Weizmann", weizmann)):
         print(f"{name}\n{replace(report, truth=truth)}\n")
 

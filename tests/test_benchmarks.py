@@ -15,8 +15,10 @@ SOURCES = {
 SHARED_CODE = {
     "benchmarks.annotation_copies",
     "benchmarks.browsing",
+    "benchmarks.folds",
     "benchmarks.measuring",
     "benchmarks.speed.stip_reference",
+    *(name for name in SOURCES if name.startswith("scripts.planner_fitting.")),
 }
 PROGRAMS = sorted(SOURCES.keys() - SHARED_CODE)
 PROGRAM_NAME = r"(?:benchmarks|scripts)(?:\.\w+)+"

@@ -3,32 +3,30 @@
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-from PIL import Image
-
 from vidtext.core.description import Alternative, Description, Event, Statement
 from vidtext.core.errors import DetectorError, InputError, VideoError
-from vidtext.core.evidence import OVERVIEW, Detector, Embedding, Evidence, Frame
+from vidtext.core.evidence import Detector, Embedding, Evidence
 from vidtext.core.parallel import ordered_map, usable_cores
 from vidtext.detection.detector_set import DetectorSet
+from vidtext.detection.label_scores import LabelScorer, TextEncoders, text_encoders
 from vidtext.detection.labels import Labels, read_labels
 from vidtext.detection.registry import build_detector, name_of
 from vidtext.detection.settings import Settings
 from vidtext.feelings import Feelings
 from vidtext.knowledge import Knowledge
 from vidtext.presets import find_preset
-from vidtext.segmenting.parts import Part, read_parts
-from vidtext.segmenting.scenes import Scene, goes_on, join, strongest
-from vidtext.segmenting.summary import summarise
+from vidtext.scene_reader import SceneReader
+from vidtext.segmenting.scenes import Scene, strongest
+from vidtext.segmenting.summary import priority, summarise
 from vidtext.video import Source, Video
 from vidtext.wording import story
+from vidtext.wording.details import word_details
 
 ALTERNATIVES = 4
-THUMBNAIL_PIXELS = 256
 
 
 class Describer:
@@ -55,16 +53,22 @@ class Describer:
         self.knowledge = Knowledge(knowledge)
         self._on_progress = on_progress  # see Video
         self._threads, self._detail = threads or usable_cores(), detail
-        own_labels = () if labels is None else read_labels(labels, self.knowledge.lexicon)
-        settings = Settings(knowledge=self.knowledge, labels=own_labels, device=device, threads=threads)
+        own_labels = {} if labels is None else read_labels(labels, self.knowledge.lexicon)
+        settings = Settings(
+            knowledge=self.knowledge, labels=list(own_labels.values()), detail=detail, device=device, threads=threads
+        )
         if not isinstance(detectors, list | tuple | None):
             raise InputError(f"detectors must be a list, such as [{name_of(detectors)}]")
-        wanted = detectors or parts.detectors
+        wanted = detectors or (*parts.detectors, *(parts.detail_detectors if detail else ()))
         self._detectors = DetectorSet([(name_of(one), build_detector(one, settings)) for one in wanted])
-        if own_labels and not self._detectors.open_vocabulary:
-            raise InputError("labels need a detector that can look for any words, such as the default preset's")
-        self.planner = parts.planner(self.knowledge, self._detectors.open_vocabulary, {own.label for own in own_labels})
-        self._realizer = parts.realizer(self.knowledge)
+        self._text_encoders = partial(text_encoders, device=device, threads=threads)
+        self._kept_encoders = cache(self._text_encoders)  # only for labels that change from call to call
+        self._labels = self._label_scorer(own_labels, self._text_encoders) if own_labels else None
+        self._realizer = realizer = parts.realizer(self.knowledge)
+        self.planner = parts.planner(
+            self.knowledge, lambda clause: realizer.realize(clause).words(), self._detectors.open_vocabulary
+        )
+        self._scenes = SceneReader(self._detectors, self.planner)
         self._feelings = Feelings(self.knowledge, parts.feelings)
 
     def describe(
@@ -74,11 +78,14 @@ class Describer:
         start_seconds: float | None = None,
         end_seconds: float | None = None,
         timeline: bool = False,
+        labels: Labels | None = None,
     ) -> Description:
-        """A clip's main event. `source` is a path, or RGB arrays or Frames. An unreadable clip raises VideoError."""
-        return self._describe(
-            source, self._threads, start_seconds=start_seconds, end_seconds=end_seconds, timeline=timeline
-        )
+        """A clip's main event. `source` is a path, or RGB arrays or Frames. An unreadable clip raises VideoError.
+
+        `labels` replace the describer's own for this call.
+        """
+        span = {"start_seconds": start_seconds, "end_seconds": end_seconds}
+        return self._describe(source, self._threads, self._scorer_for(labels), timeline=timeline, **span)
 
     def describe_many(self, sources: Iterable[Source], **options: Any) -> Iterator[Description]:
         """`describe` for each, lazily and in order, several at once. A clip that fails gets `error` set."""
@@ -86,10 +93,11 @@ class Describer:
             raise InputError(f"describe_many takes a list of clips, such as [{os.fspath(sources)!r}]")
         at_once = self._threads if self._detectors.thread_safe else 1
         is_one = isinstance(sources, Sequence) and len(sources) == 1
+        labels = self._scorer_for(options.pop("labels", None))
 
         def attempt(source: Source) -> Description:
             try:
-                return self._describe(source, self._threads if is_one or at_once == 1 else 1, **options)
+                return self._describe(source, self._threads if is_one or at_once == 1 else 1, labels, **options)
             except VideoError as error:
                 return Description(path=_path_of(source), error=str(error))
             except DetectorError as error:
@@ -98,11 +106,17 @@ class Describer:
         return ordered_map(attempt, sources, 1 if is_one else at_once)
 
     def timeline(
-        self, source: Source | Video, *, start_seconds: float | None = None, end_seconds: float | None = None
+        self,
+        source: Source | Video,
+        *,
+        start_seconds: float | None = None,
+        end_seconds: float | None = None,
+        labels: Labels | None = None,
     ) -> Iterator[Event]:
-        """The video's events, each as soon as it has been read. Pass a Video to read its warnings afterwards."""
+        """The video's events, each soon after it ends. Pass a Video to read its warnings afterwards."""
+        scorer = self._scorer_for(labels)
         with self._open(source, start_seconds, end_seconds) as video:
-            yield from map(self._event, self._scenes(video, self._threads, timeline=True))
+            yield from map(self._event, self._scenes.read(video, self._threads, scorer, timeline=True))
 
     def story(self, events: Iterable[Event]) -> Iterator[tuple[Event, str]]:
         """Each event that has a sentence, with that sentence reworded to follow the one before."""
@@ -114,14 +128,14 @@ class Describer:
         """The evidence alone, likeliest first."""
         evidence: list[Evidence] = []
         with self._open(source, start_seconds, end_seconds) as video:
-            for part in read_parts(video, self._detectors.samplings, timeline=False):
-                evidence = strongest([*evidence, *self._detectors.detect(part.visible_frames)[0]])
+            for scene in self._scenes.read_parts(video, self._threads, self._labels, timeline=False):
+                evidence = strongest([*evidence, *scene.evidence])
         return evidence
 
     def interpret(self, evidence: Iterable[Evidence], embeddings: Sequence[Embedding] = ()) -> Statement:
         """What would be said of a clip with this evidence."""
         found = list(evidence)
-        return self._statement(Scene(0, 0, found, list(embeddings), [], self.planner.hypotheses(found)))
+        return self._statement(Scene(0, 0, found, list(embeddings), [], self.planner.hypotheses(found, embeddings)))
 
     def _open(self, source: Source | Video, start_seconds: float | None, end_seconds: float | None) -> Video:
         if isinstance(source, Video):
@@ -134,55 +148,54 @@ class Describer:
             on_progress=self._on_progress,
         )
 
-    def _describe(self, source: Source, threads: int, *, timeline: bool = False, **span: float | None) -> Description:
+    def _scorer_for(self, labels: Labels | None) -> LabelScorer | None:
+        if labels is None:
+            return self._labels
+        return self._label_scorer(read_labels(labels, self.knowledge.lexicon), self._kept_encoders)
+
+    def _label_scorer(self, labels: dict[str, Evidence], encoders: Callable[[], TextEncoders]) -> LabelScorer:
+        if not self._detectors.open_vocabulary:
+            raise InputError("labels need a detector that can look for any words, such as the default preset's")
+        return LabelScorer(labels, self.knowledge, encoders())
+
+    def _describe(
+        self, source: Source, threads: int, labels: LabelScorer | None, *, timeline: bool = False, **span: float | None
+    ) -> Description:
         with Video(source, threads=threads, on_progress=self._on_progress, **span) as video:
-            said = summarise(map(self._event, self._scenes(video, threads, timeline=timeline)), timeline=timeline)
+            events = map(self._event, self._scenes.read(video, threads, labels, timeline=timeline))
+            said = summarise(events, timeline=timeline)
             duration_seconds, warnings = round(video.duration_seconds, 3), video.warnings + said.warnings
         return replace(said, path=_path_of(source), duration_seconds=duration_seconds, warnings=warnings)
 
-    def _scenes(self, video: Video, threads: int, *, timeline: bool) -> Iterator[Scene]:
-        def say_the_same(first: Scene, second: Scene) -> bool:
-            ours, theirs = ([triple for triple, _ in self.planner.choose(one.hypotheses, 1)] for one in (first, second))
-            return ours == theirs
-
-        parts = read_parts(video, self._detectors.samplings, timeline=timeline)
-        scenes = ordered_map(self._scene, parts, threads if self._detectors.thread_safe else 1)
-        return join(join(scenes, goes_on), say_the_same)
-
-    def _scene(self, part: Part) -> Scene:
-        evidence, embeddings = self._detectors.detect(part.visible_frames)
-        frames = part.frames.get(OVERVIEW, [])
-        thumbnails = [
-            _thumbnail(frames[index]) for index in sorted({len(frames) * sixth // 6 for sixth in (1, 3, 5)}) if frames
-        ]
-        hypotheses = self.planner.hypotheses(evidence)
-        return Scene(part.start_seconds, part.end_seconds, evidence, embeddings, thumbnails, hypotheses)
-
     def _event(self, scene: Scene) -> Event:
         start, end = round(scene.start_seconds, 3), round(scene.end_seconds, 3)
-        return Event(**vars(self._statement(scene)), start_seconds=start, end_seconds=end)
+        said = self._statement(scene)
+        return Event(**vars(said), start_seconds=start, end_seconds=end, priority=priority(scene, nobody=said.nobody))
 
     def _statement(self, scene: Scene) -> Statement:
-        seen = Statement(embeddings=scene.embeddings, thumbnails=scene.thumbnails)
+        seen = Statement(embeddings=scene.embeddings, thumbnails=scene.thumbnails, label_scores=scene.label_scores)
         evidence, choices = strongest(scene.evidence), self.planner.choose(scene.hypotheses, 1 + ALTERNATIVES)
         if not choices:
             return seen
-        plans = [self.planner.plan(choice, evidence, detail=self._detail) for choice in choices]
-        sentence, *others = (self._realizer.realize(plan.triple, plan.details) for plan in plans)
-        triple = plans[0].triple._replace(preposition=sentence.preposition)  # a realizer may choose its own
-        confidence = round(plans[0].confidence, 3)
-        states, reasons = self._feelings.infer(triple, scene.hypotheses, scene.evidence, scene.embeddings)
+        plan = self.planner.plan(choices[0], evidence, detail=self._detail)
+        others = [self.planner.plan(choice, evidence, detail=False) for choice in choices[1:]]
+        details = word_details(plan.details, plan.clause, self._realizer.nouns)
+        sentence = self._realizer.realize(plan.clause)._replace(followed_by=details)
+        triple = plan.clause.triple._replace(preposition=sentence.preposition)  # a realizer may choose its own
+        states, reasons = self._feelings.infer(
+            None if choices[0].nobody else triple, scene.hypotheses, scene.evidence, scene.embeddings
+        )
         return replace(
             seen,
             sentence=str(sentence),
             structure=sentence,
             **triple._asdict(),
-            confidence=confidence,
+            nobody=choices[0].nobody,
+            confidence=round(plan.confidence, 3),
             alternatives=[
-                Alternative(str(other), min(round(plan.confidence, 3), confidence))
-                for other, plan in zip(others, plans[1:], strict=True)
+                Alternative(str(self._realizer.realize(one.clause)), round(one.confidence, 3)) for one in others
             ],
-            words=plans[0].words,
+            words=plan.words,
             mental_states=states,
             state_reasons=reasons,
         )
@@ -196,12 +209,6 @@ def describe(source: Source, **options: Any) -> Description:
 @cache
 def _default_describer() -> Describer:
     return Describer()
-
-
-def _thumbnail(frame: Frame) -> Frame:
-    picture = Image.fromarray(frame.image)
-    picture.thumbnail((THUMBNAIL_PIXELS, THUMBNAIL_PIXELS), Image.Resampling.BILINEAR)
-    return Frame(np.asarray(picture), frame.seconds)
 
 
 def _path_of(source: Source) -> str | None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from vidtext.core.errors import InputError
 from vidtext.knowledge import Knowledge
-from vidtext.planning import Planner
+from vidtext.planning import Planner, Wording
 from vidtext.planning.default import DefaultPlanner
 from vidtext.planning.paper import PaperPlanner
 from vidtext.wording.paper import PaperRealizer
@@ -15,15 +15,16 @@ from vidtext.wording.realizer import Realizer
 @dataclass(frozen=True)
 class Preset:
     detectors: tuple[str, ...]  # their entry points' names
-    # It is given the names of the open-vocabulary detectors, and the user's own labels.
-    planner: Callable[[Knowledge, Collection[str], Collection[str]], Planner]
+    detail_detectors: tuple[str, ...]  # these join them for --detail
+    # It is also given the names of the open-vocabulary detectors.
+    planner: Callable[[Knowledge, Wording, Collection[str]], Planner]
     realizer: Callable[[Knowledge], Realizer]
     feelings: str  # one of feelings.MODELS
 
 
 PRESETS = {
-    "default": Preset(("siglip", "motion"), DefaultPlanner, Realizer, "default"),
-    "paper": Preset(("detr", "stip"), lambda knowledge, *_: PaperPlanner(knowledge), PaperRealizer, "ens"),
+    "default": Preset(("siglip", "xclip"), ("camera",), DefaultPlanner, Realizer, "default"),
+    "paper": Preset(("detr", "stip"), (), lambda knowledge, *_: PaperPlanner(knowledge), PaperRealizer, "ens"),
 }
 
 

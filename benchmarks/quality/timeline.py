@@ -16,10 +16,10 @@ CLIPS_A_VIDEO = 13
 FITTED = "scale=480:360:force_original_aspect_ratio=decrease,pad=480:360:-1:-1,setsar=1,fps=25"
 
 
-def join(clips, target):
+def join(clips, target, fitted=FITTED):
     """Write the clips as one video, encoded anew so that no keyframe marks a join. Gives the times of its edges."""
     pieces = [
-        ffmpeg(clip, f"-vf {FITTED} -c:v libx264 -preset ultrafast -qp 10", target.with_name(f"{n}.mp4"))
+        ffmpeg(clip, f"-vf {fitted} -c:v libx264 -preset ultrafast -qp 10", target.with_name(f"{n}.mp4"))
         for n, clip in enumerate(clips)
     ]
     listing = target.with_suffix(".ffconcat")

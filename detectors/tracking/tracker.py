@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import TypeVar
 
 import numpy as np
+from scipy.optimize import linear_sum_assignment
 
 Detection = TypeVar("Detection")
 
@@ -35,10 +36,6 @@ def link(
 
 
 def _assign(costs: np.ndarray, max_cost: float) -> dict[int, int]:
-    """The row of each matched column. The cheapest pair is matched first."""
-    costs, matches = costs.astype(float), {}
-    while costs.min() < max_cost:
-        row, column = divmod(int(costs.argmin()), costs.shape[1])
-        matches[column] = row
-        costs[row] = costs[:, column] = np.inf
-    return matches
+    """The row of each matched column. Leaving a pair unmatched costs `max_cost`."""
+    rows, columns = linear_sum_assignment(np.minimum(costs, max_cost))
+    return {int(column): int(row) for row, column in zip(rows, columns, strict=True) if costs[row, column] < max_cost}

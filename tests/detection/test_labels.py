@@ -11,7 +11,7 @@ LEXICON = Knowledge().lexicon
 
 def read(tmp_path, content):
     (tmp_path / "labels.txt").write_bytes(content)
-    return [(item.label.lower(), item.kind) for item in read_labels(tmp_path / "labels.txt", LEXICON)]
+    return [(item.label.lower(), item.kind) for item in read_labels(tmp_path / "labels.txt", LEXICON).values()]
 
 
 @pytest.mark.parametrize(
@@ -99,6 +99,6 @@ class Nothing:
     ],
 )
 def test_a_number_reaches_the_sentence(lines, sentence):
-    *nouns, activity = read_labels(lines, LEXICON)
+    *nouns, activity = read_labels(lines, LEXICON).values()
     evidence = [*nouns, replace(activity, subject=nouns[0].label if nouns else None)]
     assert Describer([Nothing()]).interpret(evidence).sentence == sentence

@@ -12,3 +12,18 @@ def ffmpeg(arguments, *paths, cwd=None):
     return subprocess.run(
         ["ffmpeg", "-nostdin", "-v", "error", "-y", *words], cwd=cwd, check=True, stdout=subprocess.PIPE
     ).stdout
+
+
+def tag_as_spherical(path):
+    """Add the first version of Google's spherical metadata to an MP4 whose one track comes last."""
+    fields = {"Spherical": "true", "Stitched": "true", "StitchingSoftware": "x", "ProjectionType": "equirectangular"}
+    xml = "".join(f"<GSpherical:{name}>{value}</GSpherical:{name}>" for name, value in fields.items())
+    body = b"uuid" + bytes.fromhex("ffcc8263f8554a938814587a02521fdd") + xml.encode()
+    box, data = (len(body) + 4).to_bytes(4) + body, bytearray(path.read_bytes())
+    for name in (b"moov", b"trak"):
+        start = data.rindex(name) - 4
+        size = int.from_bytes(data[start : start + 4])
+        data[start : start + 4] = (size + len(box)).to_bytes(4)
+    data[start + size : start + size] = box
+    path.write_bytes(data)
+    return path

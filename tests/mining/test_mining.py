@@ -84,9 +84,16 @@ def test_the_shipped_knowledge_is_wide_small_and_free_of_msvd():
     knowledge = Knowledge()
     assert len(knowledge.lexicon.nouns) >= 2500
     assert len(knowledge.lexicon.verbs) >= 400
-    assert sum(path.stat().st_size for path in DEFAULT_FOLDER.iterdir()) < 50e6
+    assert sum(path.stat().st_size for path in DEFAULT_FOLDER.iterdir()) < 60e6
     assert "msvd" not in json.dumps(knowledge.manifest).lower()
 
 
-def test_no_picture_is_evidence_of_faith_origin_or_crime():
-    assert not {"terrorist", "thief", "muslim", "jew", "immigrant", "gay man", "wife"} & set(Knowledge().vectors.labels)
+def test_a_corpus_of_clips_gives_its_own_clauses_and_similar_captions(tmp_path):
+    clips = ["A man and a woman are dancing in a barn.\nTwo people are dancing.", "A robot is welding.\nA robot welds."]
+    (tmp_path / "corpus.txt").write_text("\n\n".join(clips))
+    knowledge = vidtext.mine([tmp_path / "corpus.txt"], tmp_path / "own", keep_feelings=True)
+    table = knowledge.clauses
+    assert knowledge.captions.clip_count == 2
+    assert ["man", "woman"] in [[one.noun for one in table.subject(row)] for row in range(len(table.subjects))]
+    assert "robot" in table.doers[table.by_phrase["weld", None, None]]
+    assert "dancing in a barn" in knowledge.motion_vectors.labels

@@ -60,6 +60,19 @@ def act(label, probability=0.9, **more):
         ([thing("hedgehog"), thing("carrot"), act("eat")], "A hedgehog is eating a carrot."),
         ([thing("man"), thing("rice"), act("cook")], "A man is cooking rice."),
         ([thing("woman"), act("brushing hair")], "A woman is brushing her hair."),
+        ([thing("smoke")], "Smoke is being shown."),
+        ([thing("forklift")], "A forklift is being shown."),
+        ([Evidence("kitchen", "scene", 0.9)], "A kitchen is being shown."),
+        ([act("not wearing a helmet")], "A person is not wearing a helmet."),
+        ([thing("dogs", count=2), act("not_moving")], "Two dogs are not moving."),
+        ([act("unconscious")], "A person is unconscious."),
+        ([act("injured")], "A person is injured."),
+        ([act("on the phone")], "A person is on the phone."),
+        ([act("walk"), thing("NO-Hardhat")], "A person is walking with no hardhat in view."),
+        ([act("fall", 0.55), act("dance", 0.45)], "A person is falling."),
+        ([act("Other", 0.55), act("fall", 0.45)], None),
+        ([act("none", 0.99)], None),
+        ([thing("no helmet")], None),
     ],
 )
 def test_evidence_becomes_the_sentence(alone, evidence, sentence):
@@ -90,8 +103,8 @@ def test_doubtful_evidence_gives_a_doubtful_sentence(alone):
     assert alone.interpret(iter([act("fall", 0.1)])).confidence <= 0.1 < alone.interpret([act("fall")]).confidence
 
 
-def test_a_place_is_never_the_subject(alone):
-    said = alone.interpret([Evidence("kitchen", "scene", 0.9)])
+def test_a_place_is_never_an_actor(alone):
+    said = alone.interpret([thing("person"), Evidence("kitchen", "scene", 0.9)])
     assert (said.subject, said.object) == ("person", "kitchen")
 
 
@@ -146,11 +159,11 @@ def test_sentences_are_well_formed_and_name_only_what_was_seen(alone, evidence):
     said = alone.interpret(evidence)
     seen = {alone.planner.reader.noun(item.label) for item in evidence}
     named = {alone.planner.reader.activity(item.label).object for item in evidence}
-    assert re.fullmatch(r"[A-Z][^.]* (is|are) [^.]*ing\b[^.]*\.", said.sentence)
+    assert re.fullmatch(r"[A-Z][^.]* (is|are) [^.]*\w\.", said.sentence)
     assert said.subject in seen | {"person"}
     assert said.object in seen | named | {None}
     assert 0 <= said.confidence + sum(other.confidence for other in said.alternatives) <= 1.01
-    assert np.isclose(sum(probability for _, probability in alone.planner.hypotheses(evidence)), 1)
+    assert np.isclose(sum(one.probability for one in alone.planner.hypotheses(evidence)), 1)
 
 
 @given(

@@ -7,8 +7,8 @@ from vidtext import Evidence
 from vidtext.core.clause import Hypothesis, Triple
 from vidtext.knowledge import Knowledge
 from vidtext.knowledge.labels import LabelReader
-from vidtext.planning import consensus
-from vidtext.planning.findings import by_detector, log_odds, promote_requested
+from vidtext.planning.closed_vocabulary import consensus
+from vidtext.planning.closed_vocabulary.findings import by_detector, log_odds, promote_fitting
 
 KNOWLEDGE = Knowledge()
 
@@ -20,9 +20,9 @@ def test_a_findings_strength_is_its_log_odds_over_the_unlisted():
     assert np.isfinite([log_odds(0), log_odds(1)]).all()
 
 
-def test_only_a_requested_label_that_rivals_the_best_is_promoted():
-    evidence = [Evidence("cat", "object", 0.5), Evidence("lynx", "object", 0.4), Evidence("wug", "object", 0.01)]
-    assert [item.label for item in promote_requested(evidence, {"lynx", "wug"})] == ["lynx"]
+def test_only_the_best_label_of_a_kind_is_promoted_and_only_if_it_fits():
+    labels = [Evidence("cat", "object", 0.9), Evidence("lynx", "object", 0.6), Evidence("yodel", "activity", 0.2)]
+    assert [item.label for item in promote_fitting(labels)] == ["cat"]
 
 
 @pytest.mark.parametrize(

@@ -19,6 +19,7 @@ from vidtext.training.discovery import discover_activities, held_out_activities
 from vidtext.training.verbs import cluster_verbs, resnik
 
 LABELS = ["bounce", "still", "swipe left", "swipe right"]
+STIP = ("--features", "stip")
 PEOPLE = ["ann", "bob", "cy", "di"]
 
 
@@ -46,7 +47,7 @@ def copied(clips, tmp_path):
 @pytest.fixture(scope="module")
 def trained(cli, clips, tmp_path_factory):
     model = tmp_path_factory.mktemp("model") / "gestures.pt"  # the suffix of another kind of model
-    return model, cli("train", clips, "-o", model)
+    return model, cli("train", clips, "-o", model, *STIP)
 
 
 def test_train_shows_progress_and_a_cross_validated_report(trained):
@@ -69,7 +70,7 @@ def test_a_model_names_a_new_clip_of_another_rate_and_size(cli, trained, tmp_pat
 
 def test_training_again_reads_cached_features_and_gives_the_same_file(trained, copied, tmp_path, monkeypatch):
     monkeypatch.setattr(StipDetector, "features", lambda frames: pytest.fail("extracted again"))
-    training.train(copied, tmp_path / "again")
+    training.train(copied, tmp_path / "again", features="stip")
     assert (tmp_path / "again").read_bytes() == trained[0].read_bytes()
 
 
@@ -80,7 +81,7 @@ def test_a_damaged_cache_is_made_again(trained, clips):
     for (path, data), damage in zip(sound.items(), damages, strict=True):
         path.write_bytes(damage(data))
         assert path.read_bytes() != data
-    assert training.cross_validate(clips).accuracy == 1
+    assert training.cross_validate(clips, features="stip").accuracy == 1
     assert {path: path.read_bytes() for path in sound} == sound
 
 
@@ -93,7 +94,7 @@ def test_no_fold_learns_from_the_group_that_it_holds_out(trained, clips, monkeyp
         return fit(self, paths)
 
     monkeypatch.setattr(training.activities.TrainingSet, "fit", spy)
-    training.cross_validate(clips)
+    training.cross_validate(clips, features="stip")
     assert learnt_from == [set(PEOPLE) - {person} for person in PEOPLE]
 
 
@@ -101,7 +102,7 @@ def test_an_unreadable_clip_is_named_and_the_rest_are_learnt(cli, trained, copie
     (copied / "bounce" / "ann_broken.mp4").write_text("not a video")
     (copied / "bounce" / "notes.txt").write_text("not a clip")
     (copied / "spin").mkdir()
-    result = cli("train", copied, "-o", tmp_path / "model", "--json")
+    result = cli("train", copied, "-o", tmp_path / "model", "--json", *STIP)
     assert result.returncode == 1
     assert "ann_broken.mp4" in result.stderr
     assert "spin: holds no clips" in result.stderr
@@ -123,7 +124,7 @@ def test_unusable_folders_get_a_clear_message(cli, tmp_path, names, message):
     for name in names:
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).touch()
-    result = cli("train", tmp_path, "-o", tmp_path / "model")
+    result = cli("train", tmp_path, "-o", tmp_path / "model", *STIP)
     assert (result.returncode, result.stdout) == (1, "")
     assert message in result.stderr.splitlines()[-1]
     assert not (tmp_path / "model").exists()
@@ -191,7 +192,7 @@ def test_a_bad_group_pattern_is_explained(clips, pattern, message):
 
 
 def test_weizmann_leaving_one_person_out(cli, shared_data, tmp_path):
-    result = cli("eval", "activities", shared_data / "weizmann", "--json", "--plot", tmp_path / "plot.png")
+    result = cli("eval", "activities", shared_data / "weizmann", "--json", "--plot", tmp_path / "plot.png", *STIP)
     report = json.loads(result.stdout)
     assert report["method"].startswith("leaving out one of 9 groups")
     assert report["clips"] == 90
@@ -238,7 +239,7 @@ def captions():
 
 def test_train_discovers_activities_from_captions(cli, clips, captions, tmp_path):
     (tmp_path / "captions.json").write_text(json.dumps(captions), encoding="utf-8-sig")
-    result = cli("train", clips, "--captions", tmp_path / "captions.json", "-o", tmp_path / "model")
+    result = cli("train", clips, "--captions", tmp_path / "captions.json", "-o", tmp_path / "model", *STIP)
     assert "found the activity chop: chop, slice, cut" in result.stderr
     assert "4 have no captions" in result.stderr
     assert StipDetector(tmp_path / "model").classifier.labels == ["chop", "jump"]
@@ -248,7 +249,7 @@ def test_train_discovers_activities_from_captions(cli, clips, captions, tmp_path
 
 def test_every_clip_gets_held_out_activities(clips, captions):
     paths = [path for path in sorted(clips.rglob("*.mp4")) if path.parent.name != "still"]
-    clusters, evidence = held_out_activities(paths, captions)
+    clusters, evidence = held_out_activities(paths, captions, features="stip")
     assert clusters == {"jump": ["jump"], "chop": ["chop", "slice", "cut"]}
     assert [evidence[path][0].label for path in paths] == ["jump"] * 4 + ["chop"] * 8
 

@@ -1,7 +1,7 @@
 import pytest
 
 from vidtext import Event
-from vidtext.core.clause import Details, Triple
+from vidtext.core.clause import Action, Adjunct, Clause, Participant
 from vidtext.knowledge import Knowledge
 from vidtext.wording.realizer import Realizer
 from vidtext.wording.story import tell
@@ -9,8 +9,10 @@ from vidtext.wording.story import tell
 REALIZER = Realizer(Knowledge())
 
 
-def event(*triple, **details):
-    sentence = REALIZER.realize(Triple(*triple), Details(**details))
+def event(subject, verb, preposition=None, target=None, *, object_count=None, place=None):
+    action = Action(verb, preposition, target and Participant(target, count=object_count))
+    adjuncts = (Adjunct("place", "in", Participant(place, "a")),) if place else ()
+    sentence = REALIZER.realize(Clause((Participant(subject),), action, adjuncts))
     return Event(sentence=str(sentence), structure=sentence, start_seconds=0, end_seconds=1)
 
 

@@ -10,17 +10,22 @@ from vidtext.cli.base import warn
 @click.command()
 @click.option(
     "--from",
-    "copy",
+    "copies",
+    multiple=True,
     type=click.Path(exists=True, file_okay=False, path_type=Path),
     metavar="DIR",
-    help="Take SigLIP from a folder with the hub's files. This needs no network, and leaves out the paper preset.",
+    help="Take SigLIP or X-CLIP from a folder with the hub's files, with no network. Repeat it for both.",
 )
-def command(copy: Path | None) -> None:
+def command(copies: tuple[Path, ...]) -> None:
     """Fetch and prepare all the models, so that later commands need no network."""
     from vidtext.describer import Describer
-    from vidtext.models.siglip.cpu import PARTS, prepare
+    from vidtext.models import xclip
+    from vidtext.models.siglip import cpu as siglip
 
-    folders = [prepare(part, copy) for part in PARTS]
-    if not copy:
+    for copy in copies:
+        model = xclip if xclip.is_in(copy) else siglip
+        folders = [model.prepare(part, copy) for part in model.PARTS]
+    if not copies:
+        folders = [model.prepare(part) for model in (siglip, xclip) for part in model.PARTS]
         Describer(preset="paper")
     warn(f"the models are ready in {folders[0].parent}")

@@ -19,6 +19,7 @@ def command(
     captions: tuple[Path, ...],
     min_videos: int,
     group_by: str | None,
+    features: str,
     as_json: bool,
 ) -> None:
     """Cross-validate the classifier of `vidtext train` on DIR/LABEL/clip."""
@@ -31,7 +32,7 @@ def command(
     if model:
         report = activities.score_model(model, clips, progress=True)
     else:
-        report = training.cross_validate(clips, group_by=group_by, progress=True)
+        report = training.cross_validate(clips, features=features.lower(), group_by=group_by, progress=True)
     if plot:
         activities.plot_confusion(report, plot)
         warn(f"saved {plot}")

@@ -44,7 +44,7 @@ DETECT_OPTIONS = [
         "detectors",
         multiple=True,
         metavar="NAME|MODULE:ATTR|MODEL",
-        help="Use this in place of the preset's detectors. Repeat for several; the default is siglip and motion.",
+        help="Use this in place of the preset's detectors. Repeat for several; the default is siglip and xclip.",
     ),
     click.option(
         "--labels",
@@ -57,7 +57,7 @@ DETECT_OPTIONS = [
 ]
 SENTENCE_OPTIONS = [
     click.option("--timeline", is_flag=True, help="Describe each part of the video, with its times."),
-    click.option("--detail", is_flag=True, help="Add the place, a colour or an instrument where they are clear."),
+    click.option("--detail", is_flag=True, help="Add sentences on the setting, clothing, shot and camera."),
 ]
 
 

@@ -15,6 +15,12 @@ def labelled_clip_options(command: Callable[..., None]) -> Callable[..., None]:
     for parameter in (
         click.option("--json", "as_json", is_flag=True, help="Print the report as JSON."),
         click.option(
+            "--features",
+            default="video",
+            metavar="video|stip",
+            help="Learn from the two encoders' embeddings (the default), or from space-time interest points.",
+        ),
+        click.option(
             "--group-by",
             metavar="REGEX",
             help="Hold out together the clips whose names have the same match. "
@@ -76,6 +82,7 @@ def command(
     captions: tuple[Path, ...],
     min_videos: int,
     group_by: str | None,
+    features: str,
     as_json: bool,
 ) -> None:
     """Learn activities from DIR/LABEL/clip, and report the cross-validated accuracy.
@@ -91,6 +98,7 @@ def command(
         report = training.calibrate(calibrate, folder, output, group_by=group_by, progress=True)
     else:
         clips = clips_to_learn(folder, captions, min_videos)
-        report = training.train(clips, output, group_by=group_by, progress=True)
-    warn(f"saved {output}; use it with --detector {output}")
+        report = training.train(clips, output, features=features.lower(), group_by=group_by, progress=True)
+    is_useful = calibrate is not None or report.beats_chance
+    warn(f"saved {output}; use it with --detector {output}" if is_useful else f"saved {output}, but do not rely on it")
     print_report_and_exit(report, as_json)

@@ -1,5 +1,6 @@
 """Who does what to whom: the data that passes between mining, planning, wording and the mental states."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 NUMBERS = {2: "two", 3: "three", 4: "four", 5: "five"}
@@ -23,7 +24,7 @@ class Participant(NamedTuple):
 
     noun: str
     form: str | None = None  # a, another, the, own, bare, plural, own plural or group. None leaves it to usage
-    count: int | None = None  # 1 keeps usage from choosing a plural
+    count: int | None = None  # type: ignore[assignment]  # 1 keeps usage from choosing a plural
     attribute: str | None = None  # a colour, a size, or a noun that tells its kind
     wording: str | None = None  # words to say as they are, such as a user's own
 
@@ -36,8 +37,12 @@ class Action(NamedTuple):
     passive: str | None = None  # the past participle, if the action is done to the subject
 
 
+SHOWN = Action("show", passive="shown")  # true of whatever is in view
+IN_VIEW = "in view"
+
+
 class Adjunct(NamedTuple):
-    role: str  # place, instrument, topic, medium or complement
+    role: str  # place, instrument, topic, medium, complement or IN_VIEW
     preposition: str
     participant: Participant
 
@@ -66,6 +71,12 @@ class Hypothesis(NamedTuple):
 
     triple: Triple
     probability: float
+    # Only the learnt planner gives these.
+    clause: Clause | None = None
+    confidence: float | None = None
+    nobody: bool = False
+    caption_shares: Mapping[str, float] = {}  # by word: how many of the similar clips' captions use it
+    in_motion: float = 0.0  # the probability that its verb was seen in motion
 
 
 class NounPhrase(NamedTuple):
@@ -84,6 +95,7 @@ class Sentence(NamedTuple):
     object: NounPhrase | None = None
     adverbials: tuple[str, ...] = ()  # "with a knife", "in a kitchen"
     particle_last: bool = False  # as after a pronoun: "picking it up"
+    followed_by: tuple[str, ...] = ()  # whole sentences of detail
 
     def words(self) -> str:
         """With no capital and no full stop."""
@@ -93,4 +105,4 @@ class Sentence(NamedTuple):
 
     def __str__(self) -> str:
         words = self.words()
-        return f"{words[0].upper()}{words[1:]}."
+        return " ".join([f"{words[0].upper()}{words[1:]}.", *self.followed_by])

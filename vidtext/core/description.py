@@ -22,7 +22,7 @@ class Word:
     """Why a word is in the sentence: what was detected, and how likely text makes it in its role."""
 
     word: str
-    role: str  # subject, verb, object, place, instrument, colour or count
+    role: str  # such as subject, verb, object, place or count
     evidence: list[Evidence]
     text_probability: float | None = None
 
@@ -39,11 +39,13 @@ class Statement:
     verb: str | None = None
     preposition: str | None = None
     object: str | None = None
+    nobody: bool = False  # no person or animal is in view
     confidence: float = 0.0
     alternatives: list[Alternative] = field(default_factory=list)
     mental_states: dict[str, Distribution] = field(default_factory=dict)  # by subject, object and all
     words: list[Word] = field(default_factory=list)
     state_reasons: list[dict[str, Any]] = field(default_factory=list)
+    label_scores: dict[str, float] | None = None  # only with labels of the user's own
     # These three are not part of the JSON.
     structure: Sentence | None = field(default=None, repr=False, compare=False)
     embeddings: list[Embedding] = field(default_factory=list, repr=False, compare=False)
@@ -56,12 +58,13 @@ class Statement:
             "verb": self.verb,
             "preposition": self.preposition,
             "object": self.object,
+            "nobody": self.nobody,
             "confidence": self.confidence,
             "alternatives": [asdict(alternative) for alternative in self.alternatives],
             "mental_states": self.mental_states,
             "words": [word.to_dict() for word in self.words],
             "state_reasons": self.state_reasons,
-        }
+        } | ({} if self.label_scores is None else {"label_scores": self.label_scores})
 
     def _repr_html_(self) -> str:
         from vidtext.core.notebook import to_html
@@ -75,6 +78,7 @@ class Event(Statement):
 
     start_seconds: float
     end_seconds: float
+    priority: int = field(default=0, repr=False, compare=False)  # in choosing the main event; not part of the JSON
 
     def to_dict(self) -> dict[str, Any]:
         return {"start_seconds": self.start_seconds, "end_seconds": self.end_seconds} | super().to_dict()

@@ -10,8 +10,11 @@ import numpy as np
 
 from vidtext.core.errors import InputError
 
-KINDS = ("object", "activity", "scene")
+DETAIL_KINDS = ("clothing", "shot", "camera")  # only --detail says these
+KINDS = ("object", "activity", "scene", *DETAIL_KINDS)
 MAX_FRAMES_PER_SECOND = 1_000_000
+BACKGROUND_LABELS = ("other", "none", "background")
+OWN_LABELS = "labels"  # stands as the detector of a user's own labels
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +51,7 @@ class Sampling:
 
 # The pipeline reads these two itself, so a detector that asks for one adds no decoding.
 OVERVIEW = Sampling(short_side_pixels=224)  # always: for thumbnails, blankness and rough cuts
-CUT_WATCH = Sampling(frames_per_second=4, short_side_pixels=112)  # to find cuts for a timeline
+CUT_WATCH = Sampling(frames_per_second=4, short_side_pixels=112)  # to find cuts and movement
 
 
 class Box(NamedTuple):
@@ -67,6 +70,7 @@ class Evidence:
     An activity's label is a verb or a verb phrase, in any form: "move", "slicing a potato". A detector that
     knows who takes part gives `subject` and `object`. The object "another" is a second of
     the subject's kind, whatever that is. `count` is how many of an object are in view at once.
+    What was seen in motion, not in one frame, lasts from `seconds` to `end_seconds`. `score` is the model's raw one.
     """
 
     label: str
@@ -74,6 +78,8 @@ class Evidence:
     probability: float = 1.0
     _: KW_ONLY
     seconds: float | None = None
+    end_seconds: float | None = None
+    score: float | None = None
     box: Box | None = None
     count: int | None = None
     colour: str | None = None
@@ -90,6 +96,12 @@ class Evidence:
             raise ValueError(f"probability of {self.label!r} is {self.probability}; it must be from 0 to 1")
         if self.seconds is not None and not 0 <= self.seconds < math.inf:
             raise ValueError(f"seconds of {self.label!r} is {self.seconds}; it must be 0 or more")
+        if self.end_seconds is not None and not (
+            self.seconds is not None and self.seconds <= self.end_seconds < math.inf
+        ):
+            raise ValueError(f"end_seconds of {self.label!r} is {self.end_seconds}; it must be at or after `seconds`")
+        if self.score is not None and not math.isfinite(self.score):
+            raise ValueError(f"score of {self.label!r} is {self.score}; it must be finite")
         if self.count is not None and self.count < 1:
             raise ValueError(f"count of {self.label!r} is {self.count}; it must be 1 or more")
         if self.box is not None and not (len(self.box) == 4 and all(0 <= edge <= 1 for edge in self.box)):
@@ -98,6 +110,11 @@ class Evidence:
         for name, plain in _PLAIN_TYPES.items():
             if (value := getattr(self, name)) is not None:
                 super().__setattr__(name, plain(value))
+
+    @property
+    def is_background(self) -> bool:
+        """Whether it is a classifier's name for the absence of any event."""
+        return self.label.lower().strip("0123456789_- ") in BACKGROUND_LABELS
 
     def found_by(self, detector: str) -> "Evidence":
         """A copy that names its detector. `replace` would check every field again, for hundreds of these a clip."""
@@ -113,6 +130,8 @@ class Evidence:
 _PLAIN_TYPES: dict[str, Any] = {
     "probability": float,
     "seconds": float,
+    "end_seconds": float,
+    "score": float,
     "count": int,
     "box": lambda edges: Box(*map(float, edges)),
 }

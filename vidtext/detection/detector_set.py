@@ -1,6 +1,6 @@
 """Shows a part of a video to the detectors, and checks what they answer."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from vidtext.core.errors import DetectorError, VidtextError
 from vidtext.core.evidence import Detector, Embedding, Evidence, Frame, Sampling
@@ -19,12 +19,15 @@ class DetectorSet:
         self.samplings = [_sampling(detector) for _, detector in detectors]
         self.thread_safe = all(getattr(detector, "thread_safe", False) for _, detector in detectors)
         self.open_vocabulary = {name for name, one in self._detectors.items() if getattr(one, "open_vocabulary", False)}
+        self.has_closed_vocabulary = len(self.open_vocabulary) < len(detectors)
 
-    def detect(self, frames_by_sampling: Mapping[Sampling, list[Frame]]) -> tuple[list[Evidence], list[Embedding]]:
+    def detect(
+        self, frames_by_sampling: Mapping[Sampling, list[Frame]], *, skipping: Collection[str] = ()
+    ) -> tuple[list[Evidence], list[Embedding]]:
         evidence: list[Evidence] = []
         embeddings: list[Embedding] = []
         for name, detector in self._detectors.items():
-            if frames := frames_by_sampling.get(_sampling(detector)):
+            if name not in skipping and (frames := frames_by_sampling.get(_sampling(detector))):
                 for item in _findings(name, detector, frames):
                     if isinstance(item, Evidence):
                         evidence.append(item)

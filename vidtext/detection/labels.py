@@ -31,6 +31,7 @@ class _Line(NamedTuple):
     text: str
     mark: str  # "#" for a comment, "-" for an item with a bullet or a list number
     opens_block: bool  # it is the first, or follows a blank line
+    written: str  # the text with its underscores
 
 
 class _Label(NamedTuple):
@@ -38,22 +39,27 @@ class _Label(NamedTuple):
     text: str
     kind: str | None
     is_plain: bool  # nothing came before it on its line
+    written: str  # its whole line
 
 
-def read_labels(labels: Labels, lexicon: Lexicon) -> list[Evidence]:
-    """From a file with one label a line, or from the lines themselves."""
+def read_labels(labels: Labels, lexicon: Lexicon) -> dict[str, Evidence]:
+    """From a file with one label a line, or from the lines themselves. Each is under its text as it was written."""
     origin, lines = (str(labels), _lines(Path(labels))) if isinstance(labels, str | os.PathLike) else ("labels", labels)
-    found: dict[tuple[str, str], Evidence] = {}
-    for where, text, kind, _ in _without_list_numbers(_limited(_labels(_tidied(origin, lines)), origin)):
+    found: dict[tuple[str, str], tuple[str, Evidence]] = {}
+    for where, text, kind, _, line in _without_list_numbers(_limited(_labels(_tidied(origin, lines)), origin)):
         if len(text) > MAX_LABEL_CHARACTERS or re.search(r"[,;\x00]|:$", text):
             raise InputError(
                 f"{where}: {text[:40]!r} is not one label; put each on its own line, and start a title with #"
             )
         kind = kind or guess_kind(text, lexicon)
-        found.setdefault((text.lower(), kind), Evidence(text, kind))
+        written = re.findall("[ _]+".join(map(re.escape, text.split())), line)[-1:] or [text]
+        found.setdefault((text.lower(), kind), (written[0], Evidence(text, kind)))
     if not found:
         raise InputError(f"{origin}: no labels; put one noun or activity on each line")
-    return list(found.values())
+    by_text: dict[str, Evidence] = {}
+    for written_as, label in found.values():
+        by_text[f"{label.kind}: {written_as}" if written_as in by_text else written_as] = label
+    return by_text
 
 
 def _tidied(origin: str, lines: Iterable[str]) -> Iterator[_Line]:
@@ -64,8 +70,9 @@ def _tidied(origin: str, lines: Iterable[str]) -> Iterator[_Line]:
             text, mark = text.lstrip("#"), "#"
         elif bullet := BULLET.match(text):
             text, mark = text[bullet.end() :], "-"
+        written = text.partition(" #")[0]
         if text := " ".join(split_words(text)).partition(" #")[0].strip(PADDING):
-            yield _Line(f"{origin}, line {number}", text, mark, opens_block)
+            yield _Line(f"{origin}, line {number}", text, mark, opens_block, written)
         opens_block = not text or (opens_block and mark == "#")
 
 
@@ -77,11 +84,11 @@ def _labels(lines: Iterable[_Line]) -> Iterator[_Label]:
         named = KIND.fullmatch(line.text)
         if named and named[4]:
             if line.mark != "#":
-                yield _Label(line.where, named[4], KINDS.get(named[1][0].lower()), is_plain=False)
+                yield _Label(line.where, named[4], KINDS.get(named[1][0].lower()), False, line.written)
         elif named and (named[3] or _is_title(line, below, is_plural=bool(named[2]))):
             heading = KINDS.get(named[1][0].lower())
         elif line.mark != "#":
-            yield _Label(line.where, line.text, heading, is_plain=not line.mark)
+            yield _Label(line.where, line.text, heading, not line.mark, line.written)
 
 
 def _is_title(line: _Line, below: _Line | None, *, is_plural: bool) -> bool:

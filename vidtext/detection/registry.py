@@ -12,14 +12,14 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
-from vidtext.core.errors import DetectorError, ModelError, VidtextError
+from vidtext.core.errors import DetectorError, InputError, ModelError, VidtextError
 from vidtext.core.evidence import Detector
 from vidtext.detection.settings import Settings
 from vidtext.models.trained_file import detector_for
 
 GROUP = "vidtext.detectors"
 SUFFIX_GROUP = "vidtext.model_suffixes"  # a file suffix, with no dot: the detector that opens such files
-TRAINABLE_GROUP = "vidtext.trainable_detectors"  # "activities": the detector that `vidtext train` fits
+TRAINABLE_GROUP = "vidtext.trainable_detectors"  # a kind of features: the detector that `vidtext train` fits
 
 
 def find_detector(name: str) -> Any:
@@ -33,11 +33,12 @@ def find_detector(name: str) -> Any:
     return registered[name].load()
 
 
-def trainable_detector_name() -> str:
-    """The name of the detector that learns activities."""
-    if name := _declared_detector(TRAINABLE_GROUP, "activities"):
+def trainable_detector_name(features: str) -> str:
+    """The name of the detector that learns activities from this kind of features."""
+    if name := _declared_detector(TRAINABLE_GROUP, features):
         return name
-    raise DetectorError("no installed detector can be trained; install vidtext again")
+    kinds = ", ".join(sorted(entry_points(group=TRAINABLE_GROUP).names))
+    raise InputError(f"features is {features!r}; it must be one of {kinds}")
 
 
 def build_detector(wanted: Detector | str | Path, settings: Settings) -> Detector:

@@ -6,19 +6,40 @@ from vidtext.core.errors import require
 from vidtext.core.evidence import CUT_WATCH, OVERVIEW
 from vidtext.core.files import cache_folder
 from vidtext.core.parallel import usable_cores
+from vidtext.core.probability import sigmoid
 from vidtext.core.ranking import largest
 from vidtext.knowledge import Knowledge
-from vidtext.knowledge.lexicon import ACTORS, PLAIN_PEOPLE
+from vidtext.knowledge.fitted import FittedWeights
+from vidtext.knowledge.lexicon import ACTORS
 from vidtext.models import trained_file
 from vidtext.models.cache import prepared
 from vidtext.models.checkpoint import Checkpoint
 from vidtext.models.hub import Repository
 from vidtext.models.runtime import Network
 from vidtext.video.bars import content_box
+from vidtext.video.blank import is_card
+from vidtext.video.change import MIN_MOVING_SHARE, changed_pixels, small_grey
 
 __all__ = [
-    "CUT_WATCH", "OVERVIEW", "PLAIN_PEOPLE", "Checkpoint", "Network", "Repository", "cache_folder", "content_box",
-    "is_actor", "largest", "prepared", "require", "trained_file", "usable_cores",
+    "CUT_WATCH",
+    "MIN_MOVING_SHARE",
+    "OVERVIEW",
+    "Checkpoint",
+    "FittedWeights",
+    "Network",
+    "Repository",
+    "cache_folder",
+    "changed_pixels",
+    "content_box",
+    "is_actor",
+    "is_card",
+    "largest",
+    "prepared",
+    "require",
+    "sigmoid",
+    "small_grey",
+    "trained_file",
+    "usable_cores",
 ]  # fmt: skip
 
 _shipped_knowledge = cache(Knowledge)

@@ -8,8 +8,9 @@ import numpy as np
 from vidtext.core.errors import InputError, require
 from vidtext.core.files import atomically
 from vidtext.detection.registry import find_detector, trainable_detector_name
+from vidtext.models import trained_file
 from vidtext.training import Report
-from vidtext.training.activities import Clips, TrainingSet, as_labels
+from vidtext.training.activities import DEFAULT_FEATURES, Clips, TrainingSet, as_labels
 
 PLOT_SUFFIXES = (".png", ".svg", ".pdf")
 PLOT_CREATOR = "vidtext confusion plot"
@@ -17,10 +18,13 @@ PLOT_CREATOR = "vidtext confusion plot"
 
 def score_model(model: str | os.PathLike[str], clips: Clips, *, progress: bool = False) -> Report:
     """Score a trained model on clips, which should be new to it."""
-    classifier, labels = find_detector(trainable_detector_name())(model).classifier, as_labels(clips)
+    name = trained_file.detector_for(Path(model)) or trainable_detector_name(DEFAULT_FEATURES)  # which names the fault
+    if not hasattr(detector := find_detector(name)(model), "classifier"):
+        raise InputError(f"{model}: is not a model of activities")
+    classifier, labels = detector.classifier, as_labels(clips)
     if unknown := sorted(set(labels.values()) - set(classifier.labels)):
         raise InputError(f"{model}: knows {', '.join(classifier.labels)}, but not {', '.join(unknown)}")
-    test_set = TrainingSet(labels, progress=progress)
+    test_set = TrainingSet(labels, name, progress=progress)
     probabilities = test_set.predict(classifier, test_set.labels)
     return Report(f"by the model {model}", test_set.labels, probabilities, test_set.failures)
 

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from tqdm import tqdm
 
-from vidtext.core.clause import Triple
+from vidtext.core.clause import Clause, Triple
 from vidtext.core.errors import require
 from vidtext.describer import Describer
 from vidtext.evaluation.captions import plain, read_captioned_clips, score_captions
@@ -62,7 +62,10 @@ class TripleTables:
         self._others = [path for path in [data / "other-captions.json"] if path.exists()]
         self._gold = gold_triples(list(self._captions.values()), self._knowledge.lexicon)
         _, activities = held_out_activities(
-            clips, read_captions(data / "captions.json", *self._others), progress=progress
+            clips,
+            read_captions(data / "captions.json", *self._others),
+            features=PRESETS["paper"].detectors[1],
+            progress=progress,
         )
         boxes = Describer(PRESETS["paper"].detectors[:1], preset="paper")
         watched = tqdm(clips, desc="boxes", unit=" clips", disable=None if progress else True)
@@ -82,7 +85,8 @@ class TripleTables:
         }
         realizer = PaperRealizer(self._knowledge)
         sentences = {
-            name: [triple and str(realizer.realize(triple)) for triple in methods[name]] for name in PUBLISHED_SENTENCES
+            name: [triple and str(realizer.realize(Clause.of(triple))) for triple in methods[name]]
+            for name in PUBLISHED_SENTENCES
         }
         sentences["default pipeline"] = [description.sentence for description in described]
         commonest = self._scored("commonest words", [majority(self._gold)] * len(self._gold), self._gold)
@@ -96,7 +100,7 @@ class TripleTables:
 
     def _answers(self, **choices: Any) -> Answers:
         planner = replace(self._paper, **choices)
-        return [next((triple for triple, _ in planner.hypotheses(found)), None) for found in self._evidence]
+        return [next((one.triple for one in planner.hypotheses(found)), None) for found in self._evidence]
 
     def _models(self, corpora: Sequence[Path]) -> Iterator[tuple[str, SvoModel]]:
         lexicon = self._knowledge.lexicon
@@ -104,7 +108,9 @@ class TripleTables:
         if self._others:
             texts = {"Train Desc.": (text for some in read_captions(*self._others).values() for text in some)} | texts
         for name, sentences in texts.items():
-            clauses: Counter[ParsedClause] = normalise(count_sentences(sentences, progress=self._progress).clauses, lexicon)
+            clauses: Counter[ParsedClause] = normalise(
+                count_sentences(sentences, progress=self._progress).clauses, lexicon
+            )
             if clauses:
                 yield name, SvoModel(lexicon, build_svo(clauses, lexicon))
         yield "all", self._knowledge.svo

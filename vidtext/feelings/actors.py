@@ -8,10 +8,11 @@ from vidtext.core.clause import Hypothesis, Triple
 from vidtext.feelings.model import Part
 from vidtext.feelings.names import Names
 from vidtext.feelings.tables import StateTables
+from vidtext.knowledge.function_words import TOPIC_PREPOSITION
 from vidtext.knowledge.lexicon import HUMANS, MINDS
 
 DRIVER = "driver"
-AT_REST = {"burn", "display", "dock", "lean", "lie", "line", "park", "rest", "rust", "sit", "stand", "stay"}
+AT_REST = {"burn", "display", "dock", "lean", "lie", "line", "park", "rest", "rust", "show", "sit", "stand", "stay"}
 CHOSEN_FLOOR = 1e-6  # the sentence itself always counts, even if no hypothesis repeats it
 REMEMBERED_TRIPLES = 8192
 
@@ -33,7 +34,7 @@ class Actors:
         human = self._is_human(actors[role])
         only = [self._is_human(part) for part in actors.values()].count(human) == 1
         parts = defaultdict(float, {actors[role]: CHOSEN_FLOOR})
-        for triple, probability in hypotheses:
+        for triple, probability, *_ in hypotheses:
             alike = [part for part in self.parts_in(triple) if self._is_human(part) == human]
             for part in alike:
                 if part.role == role or (only and len(alike) == 1):
@@ -46,6 +47,8 @@ class Actors:
     def _parts_in(self, triple: Triple) -> tuple[Part, ...]:
         subject, verb, preposition, target = triple
         kind = self._names.kind
+        if preposition == TOPIC_PREPOSITION:
+            preposition = target = None
         if kind(subject) == "vehicle" and verb.split()[0] not in AT_REST:
             subject = DRIVER
         # As an object, a vehicle stands for its driver only when it is pursued: chased, but not washed.

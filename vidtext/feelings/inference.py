@@ -43,12 +43,12 @@ class Feelings:
 
     def infer(
         self,
-        chosen: Triple,
+        chosen: Triple | None,
         hypotheses: Sequence[Hypothesis] = (),
         evidence: Sequence[Evidence] = (),
         embeddings: Sequence[Embedding] = (),
     ) -> tuple[dict[str, Distribution], list[dict[str, Any]]]:
-        """A statement's `mental_states` and `state_reasons`. A role with no mind has no states."""
+        """A statement's `mental_states` and `state_reasons`. None, or a role with no mind, has no states."""
         scenes: dict[str, float] = {}
         for item in evidence:
             if item.kind == "scene" and item.probability > scenes.get(item.label, MIN_SCENE_PROBABILITY):
@@ -57,7 +57,7 @@ class Feelings:
         readings = resample(hypotheses)
         totals, reasons = [], []
         for role in ROLES:
-            if parts := self._actors.parts_of(role, chosen, readings):
+            if chosen and (parts := self._actors.parts_of(role, chosen, readings)):
                 query = Query(parts, scenes, embeddings)
                 shares = self.model.respond(query)
                 totals.append(shares.sum(axis=0))
@@ -95,7 +95,7 @@ def resample(hypotheses: Sequence[Hypothesis]) -> Sequence[Hypothesis]:
     """A few readings that stand for the whole distribution: those at evenly spaced quantiles."""
     if len(hypotheses) <= READINGS:
         return hypotheses
-    ends = np.cumsum([probability for _, probability in hypotheses])
+    ends = np.cumsum([hypothesis.probability for hypothesis in hypotheses])
     drawn = Counter(ends.searchsorted((np.arange(READINGS) + 0.5) / READINGS * ends[-1]).tolist())
     return [Hypothesis(hypotheses[place].triple, times / READINGS) for place, times in drawn.items()]
 

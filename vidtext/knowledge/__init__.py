@@ -14,11 +14,12 @@ import vidtext_weights
 from vidtext.core.errors import ModelError
 from vidtext.knowledge.captions import CaptionIndex
 from vidtext.knowledge.clauses import ClauseTable
+from vidtext.knowledge.fitted import FittedWeights
 from vidtext.knowledge.lexicon import Lexicon
 from vidtext.knowledge.ngrams import KenlmModel, NgramModel
 from vidtext.knowledge.svo import SvoModel, SvoTables
 from vidtext.knowledge.usage import Usage
-from vidtext.knowledge.vectors import LabelVectors
+from vidtext.knowledge.vectors import MOTION_FILE, LabelVectors
 
 DEFAULT_FOLDER = Path(vidtext_weights.__file__).parent
 FORMAT = "vidtext-knowledge"
@@ -76,3 +77,15 @@ class Knowledge:
     @cached_property
     def vectors(self) -> LabelVectors:
         return self.read(LabelVectors.load)
+
+    @cached_property
+    def motion_vectors(self) -> LabelVectors:
+        """A folder that was mined before there were these borrows the shipped ones for its own phrases."""
+        if (self.folder / MOTION_FILE).exists():
+            return self.read(lambda folder: LabelVectors.load(folder, MOTION_FILE))
+        return LabelVectors.load(DEFAULT_FOLDER, MOTION_FILE).only(set(self.vectors.labels))
+
+    @cached_property
+    def fitted(self) -> FittedWeights:
+        """The shipped weights serve any folder that has none of its own."""
+        return self.read(FittedWeights.load) if FittedWeights.is_in(self.folder) else FittedWeights.load(DEFAULT_FOLDER)

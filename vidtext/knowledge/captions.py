@@ -68,7 +68,9 @@ class CaptionIndex:
             return cls(int(arrays["clip_count"]), basis, groups, words, lemmas, shares, ngrams, weights, rows)
 
     def save(self, folder: Path) -> None:
-        arrays = {name: np.asarray(getattr(self, name)) for name in ("clip_count", "basis", "lemma_shares", "ngram_weights")}
+        arrays = {
+            name: np.asarray(getattr(self, name)) for name in ("clip_count", "basis", "lemma_shares", "ngram_weights")
+        }
         for name, terms in (("lemmas", self.lemmas), ("ngrams", self.ngrams)):
             arrays[name] = np.frombuffer("\n".join(terms).encode(), np.uint8)
         for name, vectors in (("groups", self.group_vectors), ("words", self.lemma_vectors)):

@@ -47,6 +47,16 @@ class ClauseTable:
         return Adjunct(role, preposition, Participant(*participant))
 
     @cached_property
+    def by_verb(self) -> dict[str, list[int]]:
+        """The active actions that stand alone, commonest first, each in its commonest form. Particles are left off."""
+        rows: dict[str, dict[tuple, int]] = {}
+        for number, (verb, preposition, target, second, passive) in enumerate(self.actions):
+            if self.stands_alone[number] and not (second or passive):
+                key = verb, preposition, target and (target[0], target[-1])
+                rows.setdefault(verb.split()[0], {}).setdefault(key, number)
+        return {verb: list(found.values()) for verb, found in rows.items()}
+
+    @cached_property
     def by_phrase(self) -> dict[tuple[str, str | None, str | None], int]:
         """The commonest plain action for each verb, preposition and object."""
         return {

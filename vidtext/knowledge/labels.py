@@ -7,10 +7,12 @@ from typing import NamedTuple
 from vidtext.core.clause import MANY, NUMBERS
 from vidtext.knowledge import Knowledge
 from vidtext.knowledge.function_words import DETERMINERS, PARTICLES, PREPOSITIONS
+from vidtext.knowledge.inflection import base_forms, conjugate
 from vidtext.knowledge.lexicon import PLAIN_PEOPLE
 from vidtext.knowledge.typed_words import leading_preposition, singular, split_label, verb_lemma, without_leading
 
 COUNTS = {word: count for count, word in NUMBERS.items()}
+ABSENCE = re.compile(r"(?:no|without|missing)[ -](?:an? )?(?=\w)", re.IGNORECASE)
 
 
 class Predicate(NamedTuple):
@@ -31,6 +33,11 @@ class LabelReader:
         words = [word.lower() for word in split_label(label)]
         is_plural = self.noun(label).split()[-1].lower() != words[-1]
         return COUNTS.get(words[0], MANY) if is_plural else 1
+
+    def absent_thing(self, label: str) -> str | None:
+        """What a label says is not there: "no helmet", "NO-Hardhat", "without a mask"."""
+        text = " ".join(split_label(label))
+        return text[match.end() :].lower() if (match := ABSENCE.match(text)) else None
 
     def _noun(self, label: str) -> str:
         """The singular, with no determiner. A word that the lexicon lacks stays as it was typed."""
@@ -54,6 +61,11 @@ class LabelReader:
         if len(words) > 1 and words[1].endswith("ing") and words[0].lower() in PLAIN_PEOPLE:
             del words[0]  # "person walking"
         lower = [word.lower() for word in words]
+        if len(words) > 1 and lower[0] == "not":
+            denied = self._activity(" ".join(words[1:]))
+            return denied._replace(verb=f"not {denied.verb}")
+        if self._is_state(lower):
+            return Predicate("be", None, " ".join(lower), " ".join(lower))
         verb = self._verb(lower[0], alone=len(words) == 1 and not words[0].isupper())
         if len(words) == 2 and lower[1].endswith("ing") and not lower[0].endswith("ing"):
             return Predicate(f"{lower[0]} {self._verb(lower[1], alone=True) or lower[1]}")  # "ice skating"
@@ -65,6 +77,18 @@ class LabelReader:
         if len(words) > 1 and lower[1] in PARTICLES and self._is_particle(verb, lower[1], words[2:]):
             return self._with_object(f"{verb} {lower[1]}", words[2:])
         return self._with_object(verb, words[1:])
+
+    def _is_state(self, words: list[str]) -> bool:
+        """Whether the words follow "is" as they stand: "asleep", "injured", "on the phone"."""
+        first = words[0]
+        if first in PREPOSITIONS and len(words) > 1 and not words[-1].endswith("ing"):
+            return True
+        if first in self._lexicon.verb_bases or first in self._lexicon.nouns or first.endswith("ing"):
+            return False
+        if verbs := base_forms(first, "VERB"):
+            is_participle = first not in verbs and first == conjugate(verbs[0], "VBN")
+            return is_participle and (len(words) == 1 or words[1] in PREPOSITIONS)
+        return len(words) == 1 and bool(base_forms(first, "ADJ") or base_forms(first, "ADV"))
 
     def _verb(self, word: str, *, alone: bool) -> str | None:
         """An unknown word is taken for a verb if it is the whole label."""

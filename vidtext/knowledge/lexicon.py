@@ -125,6 +125,13 @@ class Lexicon:
         """Whether it names a person, an animal or a group of people."""
         return noun in GROUPS_OF_PEOPLE or self.category(noun) in ("person", "animal")
 
+    def is_compound(self, verb: str, noun: str) -> bool:
+        """Whether the two, with no article between them, can only be one noun: "cutting board"."""
+        if verb not in self.verbs or noun not in self.nouns or self.nouns[noun].mass:
+            return False
+        words = f"{self.verbs[verb].participle} {noun}"
+        return words in self.nouns or words in self.synonyms
+
     def lemma(self, word: str) -> str:
         """One key for a word's regular forms, whatever its part of speech."""
         return self.verb_bases.get(word) or self.singulars.get(word, word)

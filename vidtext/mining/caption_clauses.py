@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from vidtext.core.clause import NUMBERS, Action, Participant
+from vidtext.knowledge.function_words import COLOURS
+from vidtext.knowledge.inflection import conjugate
 from vidtext.mining.clauses import (
     COLLECTIVES,
     DETERMINER_FORMS,
@@ -21,6 +23,7 @@ from vidtext.mining.senses import travels
 
 COUNTS = {word: count for count, word in NUMBERS.items() if count <= 3}
 EACH_OTHER = Participant("person", wording="each other")
+VISIBLE_ADJECTIVES = {"animated", "big", "large", "little", "small", "young"}
 CLAUSAL = {"ccomp", "xcomp", "acomp", "oprd", "dative", "attr"}
 
 
@@ -30,6 +33,7 @@ class CaptionClause(NamedTuple):
     action: Action | None  # None if what follows the verb is not understood
     adjunct: tuple[str, Participant] | None
     is_complete: bool  # whether the action stands with nothing after it
+    is_asserted: bool = False  # "a game is starting" and "a map is being drawn", but not "a game starting"
 
 
 def caption_clauses(docs: list[Any]) -> list[list[CaptionClause]]:
@@ -50,27 +54,33 @@ def _read(token: Any) -> Iterator[CaptionClause]:
     if verb.split()[0] == "lay" and direct is None:
         verb = verb.replace("lay", "lie")
     actor = subject_of(token)
-    subjects = () if actor is None else _subjects(actor)
+    # The parser often hangs a participle on the nearest noun, so only a sentence's own subject or head counts.
+    subjects = _subjects(actor) if actor is not None and actor.dep_ in ("nsubj", "nsubjpass", "ROOT", "attr") else ()
     if token.tag_ == "VBN":
         if "auxpass" in children and "agent" not in children and not particle:
             is_ongoing = any(child.lower_ == "being" for child in token.lefts)
-            yield CaptionClause(subjects, verb, Action(verb, passive=token.lower_), None, is_ongoing)
+            if is_ongoing and token.lower_ == conjugate(verb, "VBN"):
+                is_complete = not children.keys() & {"prep", *CLAUSAL}
+                yield CaptionClause(subjects, verb, Action(verb, passive=token.lower_), None, is_complete, True)
         return
+    is_asserted = "aux" in children
     phrases = [(direction, direct)] * (direct is not None) + list(prepositional_objects(token))
     if CLAUSAL & children.keys() or (not phrases and any(child.dep_ != "punct" for child in _after(token))):
         yield CaptionClause(subjects, verb, None, None, False)
     elif not phrases:
         partner = children.get("conj")
-        is_bare = partner is not None and partner.i == token.i + 2 and not partner.n_rights
-        second = verb_lemma(partner.lower_) if is_bare and partner.tag_ == token.tag_ else None
-        yield CaptionClause(subjects, verb, Action(verb, second_verb=second), None, partner is None or bool(second))
+        second = None
+        if partner is not None and (partner.i, partner.tag_) == (token.i + 2, token.tag_) and not partner.n_rights:
+            second = verb_lemma(partner.lower_)
+        is_complete = partner is None or bool(second)
+        yield CaptionClause(subjects, verb, Action(verb, second_verb=second), None, is_complete, is_asserted)
     else:
         (preposition, noun), *rest = phrases
         target = _participant(noun)
         on_noun = list(prepositional_objects(noun))
         adjunct = next(((word, found) for word, other in on_noun + rest if (found := _participant(other))), None)
         action = target and Action(verb, preposition, target)
-        yield CaptionClause(subjects, verb, action, adjunct, not (rest or on_noun))
+        yield CaptionClause(subjects, verb, action, adjunct, not (rest or on_noun), is_asserted)
 
 
 def _after(verb: Any) -> Iterator[Any]:
@@ -97,7 +107,9 @@ def _participant(token: Any) -> Participant | None:
     markers = [child.lower_ for child in token.lefts if child.dep_ in ("det", "poss", "nummod")]
     modifiers = [child for child in token.lefts if child.dep_ in ("compound", "amod", "nmod")]
     modifiers = modifiers[: len(modifiers) - found.lemma.count(" ")]
-    attribute = modifiers[0].lower_ if len(modifiers) == 1 and not modifiers[0].n_lefts else None
+    only = modifiers[0] if len(modifiers) == 1 and not modifiers[0].n_lefts else None
+    is_telling = only is not None and (only.dep_ == "compound" or only.lower_ in {*VISIBLE_ADJECTIVES, *COLOURS})
+    attribute = modifiers[0].lower_ if is_telling else None
     form = DETERMINER_FORMS.get(markers[0], "a") if markers else "bare"
     if found.plural:
         count = next((COUNTS[marker] for marker in markers if marker in COUNTS), None)

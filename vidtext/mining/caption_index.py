@@ -20,7 +20,7 @@ from vidtext.mining.caption_clauses import CaptionClause, caption_clauses
 from vidtext.mining.caption_vectors import bags, fit_lemma_vectors
 from vidtext.mining.clause_table import MAX_ROWS, ClauseTableBuilder
 from vidtext.mining.parsing import map_parsed
-from vidtext.mining.sentences import read_paragraph_sentences, read_sentences
+from vidtext.mining.sentences import read_located_sentences, read_sentences
 from vidtext.models.siglip import unit
 
 MAX_CAPTIONS = 1_000_000  # shared evenly among the files
@@ -44,11 +44,14 @@ def read_captions(corpora: Sequence[Path]) -> tuple[list[list[Caption]], list[Ca
     for path in corpora:
         parsed = itertools.chain.from_iterable(map_parsed(read_sentences(path), caption_clauses))
         paragraphs: dict[int, list[Caption]] = defaultdict(list)
-        for count, ((paragraph, text), clauses) in enumerate(zip(read_paragraph_sentences(path), parsed, strict=True)):
+        lines: dict[int, set[int]] = defaultdict(set)
+        located = zip(read_located_sentences(path), parsed, strict=True)
+        for count, ((paragraph, line, text), clauses) in enumerate(located):
             if count < MAX_CAPTIONS // min(len(corpora), 5):
                 paragraphs[paragraph].append(Caption(tokenize(text), clauses))
-        for captions in paragraphs.values():
-            if len(paragraphs) > 1 and 1 < len(captions) <= MAX_CAPTIONS_OF_A_CLIP and len(clips) < MAX_CLIPS:
+                lines[paragraph].add(line)
+        for paragraph, captions in paragraphs.items():
+            if len(paragraphs) > 1 and 1 < len(lines[paragraph]) <= MAX_CAPTIONS_OF_A_CLIP and len(clips) < MAX_CLIPS:
                 clips.append(captions)
             else:
                 lone += (caption for caption in captions if any(clause.action for clause in caption.clauses))
@@ -73,7 +76,7 @@ def build_caption_tables(
     owners = np.concatenate([np.repeat(np.arange(len(clips)), list(map(len, clips))), len(clips) + topics]).astype(int)
     means = csr_array((1 / np.bincount(owners)[owners], (owners, np.arange(len(owners)))), dtype=np.float32)
 
-    groups = clips or list(zip(captions))
+    groups = clips or [[caption] for caption in captions]
     ngrams, weights = _ngram_weights(([caption.words for caption in group] for group in groups), min_sources)
     numbered = [builder.number(caption.clauses) for caption in captions]
     by_caption = {

@@ -8,18 +8,17 @@ from typing import NamedTuple, TypeVar
 from vidtext.core.clause import Action, Adjunct, Participant
 from vidtext.knowledge.clauses import ANY_ANIMAL, ANY_PERSON, ONLY_SEVERAL, ClauseTable
 from vidtext.knowledge.function_words import COLOURS, PREPOSITIONS, TOPIC_PREPOSITION
-from vidtext.knowledge.lexicon import Lexicon
-from vidtext.mining.caption_clauses import EACH_OTHER, CaptionClause
+from vidtext.knowledge.lexicon import PLAIN_PEOPLE, Lexicon
+from vidtext.mining.caption_clauses import EACH_OTHER, VISIBLE_ADJECTIVES, CaptionClause
 from vidtext.mining.senses import is_grave
 
 MAX_ROWS = 1 << 16  # the caption index numbers them in 16 bits
-VISIBLE_ADJECTIVES = {"animated", "big", "large", "little", "small", "young"}
 MEDIA = ("cartoon", "movie", "show", "slide", "video", "video game")
 # Below these shares, a use is taken for a writer's or the parser's slip.
 MIN_COMPLETE_SHARE = 0.25  # of an action's uses, for it to stand with nothing after it
 MIN_BARE_SHARE, MIN_INTRANSITIVE_SHARE = 0.04, 0.3  # of a verb's uses, for it to stand alone
 MIN_DOER_SHARE = 0.15  # of an action's subjects, or of a thing's uses with a verb: "a bike is riding" is rare
-SEVERAL_SHARE = 0.85
+SEVERAL_SHARE = 0.95  # of its subjects, for an action to need several
 
 Key = TypeVar("Key")
 
@@ -81,7 +80,9 @@ class ClauseTableBuilder:
         )
 
     def _numbered(self, counts: Counter[Key]) -> dict[Key, int]:
-        ranked = sorted((key for key in counts if counts[key] >= self._min_sources), key=lambda key: (-counts[key], repr(key)))
+        ranked = sorted(
+            (key for key in counts if counts[key] >= self._min_sources), key=lambda key: (-counts[key], repr(key))
+        )
         return {key: number for number, key in enumerate(ranked[:MAX_ROWS])}
 
     def _parts(self, clauses: Sequence[CaptionClause]) -> tuple[set, set, set, set]:
@@ -105,8 +106,14 @@ class ClauseTableBuilder:
             action = None
         if action and action.object:
             phrase = self._phrase(action.preposition, action.object)
-            action = phrase and action._replace(object=phrase[1])
-        return CaptionClause(tuple(filter(None, subjects)), clause.verb, action, adjunct, clause.is_complete)
+            is_misread = self._is_misread(action, action.object)
+            action = action._replace(object=phrase[1]) if phrase and not is_misread else None
+        return clause._replace(subjects=tuple(filter(None, subjects)), action=action, adjunct=adjunct)
+
+    def _is_misread(self, action: Action, target: Participant) -> bool:
+        """A compound noun that the parser took for a verb and its object, or a verb that only repeats its object."""
+        is_compound = target.form == "bare" and self._lexicon.is_compound(action.verb, target.noun)
+        return not action.preposition and (is_compound or action.verb == target.noun)
 
     def _may_say(self, verb: str) -> bool:
         return verb in self._lexicon.verbs and not is_grave(verb)
@@ -126,12 +133,15 @@ class ClauseTableBuilder:
             attribute = None if is_person else attribute  # of a person, it would be read as their race
         elif attribute not in VISIBLE_ADJECTIVES:
             kind = lexicon.nouns.get(attribute or "")
-            attribute = attribute if kind and kind.visible and kind.category != "person" else None
+            is_apt = attribute in MEDIA or noun not in PLAIN_PEOPLE  # "a cartoon man", but not "a suit man"
+            attribute = attribute if is_apt and kind and kind.visible and kind.category != "person" else None
         form = said.form if said.form in ("plural", "group") else "plural" if said.form == "own plural" else None
+        if lexicon.nouns[noun].mass and not said.count:
+            form = None
         return Participant(noun, form, said.count, attribute)
 
     def _count_forms(self, clauses: Sequence[CaptionClause], normal: Sequence[CaptionClause]) -> None:
-        for said, (subjects, _, action, adjunct, _) in zip(clauses, normal, strict=True):
+        for said, (subjects, _, action, adjunct, *_) in zip(clauses, normal, strict=True):
             pairs: list = list(zip(subjects, said.subjects, strict=False))
             if action and said.action and said.action.object:
                 pairs += [(action, said.action.object), ((action.preposition, action.object), said.action.object)]
@@ -173,7 +183,7 @@ class ClauseTableBuilder:
         complete: Counter[Action] = Counter()
         verbs: Counter[str] = Counter()
         intransitive: Counter[str] = Counter()
-        for (_, verb, action, _, is_complete), count in self._uses.items():
+        for (_, verb, action, _, is_complete, _), count in self._uses.items():
             verbs[verb] += count
             if action:
                 intransitive[verb] += count * bool(not action.passive and (action.preposition or not action.object))
@@ -183,13 +193,13 @@ class ClauseTableBuilder:
 
         def is_intransitive(verb: str) -> bool:
             bare, total = complete[Action(verb)], verbs[verb]
-            return bare >= MIN_BARE_SHARE * total and intransitive[verb] >= MIN_INTRANSITIVE_SHARE * total
+            return bare >= MIN_BARE_SHARE * total and intransitive[verb] + bare >= MIN_INTRANSITIVE_SHARE * total
 
         def stands_alone(action: Action) -> bool:
-            if action.object:
-                return complete[action] >= MIN_COMPLETE_SHARE * uses[action]
+            if action.object or action.passive:
+                return complete[action] >= MIN_COMPLETE_SHARE * (1 + bool(action.passive)) * uses[action]
             verbs_said = filter(None, (action.verb, action.second_verb))
-            return complete[action] >= self._min_sources and bool(action.passive or all(map(is_intransitive, verbs_said)))
+            return complete[action] >= self._min_sources and all(map(is_intransitive, verbs_said))
 
         return set(filter(stands_alone, self._actions))
 
@@ -197,15 +207,19 @@ class ClauseTableBuilder:
         lexicon = self._lexicon
         doers: dict[Action, Counter[str]] = defaultdict(Counter)
         several: Counter[Action] = Counter()
+        asserted: Counter[tuple[str, str]] = Counter()
         as_subject: Counter[tuple[str, str]] = Counter()
         as_object: Counter[tuple[str, str]] = Counter()
-        for (subjects, verb, action, _, _), count in self._uses.items():
+        for (subjects, verb, action, _, _, is_asserted), count in self._uses.items():
             if action and action.object and not action.preposition:
                 as_object[action.object.noun, verb] += count
             if action and subjects:
                 noun = subjects[0].noun
+                asserted[noun, verb] += count * is_asserted
                 as_subject[noun, verb] += count * (not action.passive)
-                kind = ANY_ANIMAL if lexicon.category(noun) == "animal" else ANY_PERSON if lexicon.is_being(noun) else noun
+                kind = (
+                    ANY_ANIMAL if lexicon.category(noun) == "animal" else ANY_PERSON if lexicon.is_being(noun) else noun
+                )
                 for one in {action, action._replace(object=action.object and action.object._replace(attribute=None))}:
                     doers[one][kind] += count
                     several[one] += count * (len(subjects) > 1 or subjects[0].form is not None)
@@ -215,13 +229,14 @@ class ClauseTableBuilder:
             if doer in (ANY_PERSON, ANY_ANIMAL):  # in the passive, their feelings would be the other party's
                 return not action.passive and (count >= MIN_DOER_SHARE * total or count >= 2 * self._min_sources)
             acts = as_subject[doer, action.verb] >= MIN_DOER_SHARE * as_object[doer, action.verb]
+            acts &= asserted[doer, action.verb] >= MIN_DOER_SHARE * as_subject[doer, action.verb]
             return count >= self._min_sources and bool(action.passive or acts)
 
         def marks(action: Action) -> list[str]:
             total = doers[action].total()
             if not total:  # an imperative
-                return [] if action.passive else [ANY_PERSON]
-            is_mutual = action.object == EACH_OTHER or several[action] >= SEVERAL_SHARE * (total + 2)
+                return [ANY_PERSON] * (not action.passive)
+            is_mutual = action.object == EACH_OTHER or several[action] >= SEVERAL_SHARE * (total + 0.5)
             return sorted(doer for doer in doers[action] if can_do(doer, action)) + [ONLY_SEVERAL] * is_mutual
 
         return {action: marks(action) for action in self._actions}

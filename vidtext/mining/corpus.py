@@ -28,7 +28,7 @@ def find_corpora(paths: Iterable[Path]) -> list[Path]:
 
 
 def read_lines(path: Path, *, keep_blank: bool = False) -> Iterator[str]:
-    """The non-blank lines of a plain, gz or xz file. A line is a caption, a table row or a whole document."""
+    """The lines of a plain, gz or xz file. A line is a caption, a table row or a whole document."""
     try:
         with OPENERS.get(path.suffix.lower(), open)(path, "rt", encoding="utf-8-sig") as file:
             while line := file.readline(MAX_LINE_CHARACTERS):

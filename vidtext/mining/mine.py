@@ -12,13 +12,14 @@ from typing import Any
 from vidtext.core.errors import InputError, ModelError
 from vidtext.core.files import TEMPORARY_PREFIX, atomically, scratch_folder
 from vidtext.knowledge import FORMAT, FORMAT_VERSION, Knowledge
+from vidtext.knowledge.vectors import MOTION_FILE
 from vidtext.mining import tables
+from vidtext.mining.caption_index import build_caption_tables, read_captions
 from vidtext.mining.corpus import find_corpora
 from vidtext.mining.counting import Counts, count_sentences, count_words
 from vidtext.mining.feelings import copy_shipped_feelings, mine_feelings
-from vidtext.mining.caption_index import build_caption_tables, read_captions
 from vidtext.mining.parsing import PARSER
-from vidtext.mining.phrases import build_vectors
+from vidtext.mining.phrases import build_motion_vectors, build_vectors
 from vidtext.mining.sentences import read_sentences
 from vidtext.mining.vocabulary import build_lexicon
 from vidtext.models.siglip import Encoder
@@ -27,7 +28,12 @@ Paths = Iterable[str | os.PathLike[str]]
 
 
 def mine(
-    corpora: Paths, output: str | os.PathLike[str], *, background: Paths = (), keep_feelings: bool = False, progress: bool = False
+    corpora: Paths,
+    output: str | os.PathLike[str],
+    *,
+    background: Paths = (),
+    keep_feelings: bool = False,
+    progress: bool = False,
 ) -> Knowledge:
     """Mine text files, and folders of them. `background` texts add only to the vocabulary and the mental states.
 
@@ -67,6 +73,7 @@ def mine(
         knowledge = write_text_models(counts, count_words(everything), scratch, ", ".join(map(str, named)))
         vectors = build_vectors(tables.normalise(counts.clauses, knowledge.lexicon), knowledge, progress=progress)
         vectors.save(scratch)
+        build_motion_vectors(vectors, knowledge.lexicon, progress=progress).save(scratch, MOTION_FILE)
         captions = build_caption_tables(*read_captions(texts), knowledge.lexicon, vectors, progress=progress)
         for table in captions:
             table.save(scratch)
@@ -76,7 +83,9 @@ def mine(
             "phrases": int((vectors.kinds == "activity").sum()),
             "actions": len(captions[0].actions),
             "caption_groups": len(captions[1].group_vectors),
-            "feelings": copy_shipped_feelings(scratch) if keep_feelings else mine_feelings(everything, knowledge.lexicon, scratch, progress=progress),
+            "feelings": copy_shipped_feelings(scratch)
+            if keep_feelings
+            else mine_feelings(everything, knowledge.lexicon, scratch, progress=progress),
         }
         _write_manifest(manifest, scratch)
         _publish(scratch, folder)

@@ -9,19 +9,21 @@ import numpy as np
 
 from vidtext.core.clause import MANY, Phrase
 from vidtext.knowledge import Knowledge
-from vidtext.knowledge.labels import LabelReader
 from vidtext.knowledge.function_words import COLOURS
-from vidtext.knowledge.lexicon import ACTORS
+from vidtext.knowledge.labels import LabelReader
+from vidtext.knowledge.lexicon import ACTORS, Lexicon
 from vidtext.knowledge.usage import DIRECT
 from vidtext.knowledge.vectors import LabelVectors
 from vidtext.mining.clauses import ParsedClause
 from vidtext.mining.senses import is_grave
 from vidtext.mining.vocabulary import min_count
 from vidtext.models.siglip import Encoder
+from vidtext.models.xclip import VideoEncoder
 from vidtext.wording.nouns import Nouns
 from vidtext.wording.realizer import Realizer
 
 MAX_PHRASES = 25_000
+MOTION_PHRASES, MOTION_PHRASES_OF_A_VERB, MOTION_RANK = 5000, 3, 192
 VERB_SHARE = 0.15  # SigLIP sees mostly a phrase's noun, so its verb alone is mixed in
 MIN_SHARE = 0.08
 GOALS = ("in", "into", "on", "onto", "over")
@@ -29,6 +31,7 @@ COMPLETED_SHARE = 0.55
 SHOT_SIZES = ("close-up", "medium shot", "wide shot")
 GARMENTS = ("shirt", "jacket", "suit", "dress", "sweater", "uniform")
 COLOURED_NOUNS, COUNTED_NOUNS = 150, 200  # the commonest
+INTANGIBLE_NOUNS = 450  # likewise: the sky, smoke, text, a race
 
 
 class Label(NamedTuple):
@@ -50,6 +53,19 @@ def build_vectors(clauses: Counter[ParsedClause], knowledge: Knowledge, *, progr
     return LabelVectors.compress(names, kinds, nouns, vectors)
 
 
+def build_motion_vectors(labels: LabelVectors, lexicon: Lexicon, *, progress: bool = False) -> LabelVectors:
+    """The video model's vectors of the commonest phrases, and of a few for every verb."""
+    uses: Counter[str] = Counter()
+    phrases = []
+    for rank, row in enumerate(np.flatnonzero(labels.kinds == "activity").tolist()):
+        uses[verb := lexicon.lemma(labels.labels[row].split()[0])] += 1
+        if rank < MOTION_PHRASES or uses[verb] <= MOTION_PHRASES_OF_A_VERB:
+            phrases.append((labels.labels[row], labels.nouns[row]))
+    texts, nouns = [text for text, _ in phrases], [noun for _, noun in phrases]
+    vectors = VideoEncoder().embed_texts_cached(texts, progress=progress)
+    return LabelVectors.compress(texts, ["activity"] * len(texts), nouns, vectors, MOTION_RANK)
+
+
 def _embed(labels: list[Label], progress: bool) -> np.ndarray:
     texts = [label.text for label in labels]
     verbs = [label.text.split()[0] if label.kind == "activity" else label.text for label in labels]
@@ -63,7 +79,9 @@ def _details(knowledge: Knowledge) -> Iterator[Label]:
     nouns, wording = knowledge.lexicon.nouns, Nouns(knowledge.lexicon)
     for garment in (garment for garment in GARMENTS if garment in nouns):
         for colour in COLOURS:
-            yield Label(colour, "clothing", f"a person wearing {wording.phrase(garment, 'a', attribute=colour).text}", garment)
+            yield Label(
+                colour, "clothing", f"a person wearing {wording.phrase(garment, 'a', attribute=colour).text}", garment
+            )
 
 
 def _nouns(knowledge: Knowledge) -> Iterator[Label]:
@@ -76,6 +94,9 @@ def _nouns(knowledge: Knowledge) -> Iterator[Label]:
         if noun.category != "abstract" and noun.visible:
             kind = "actor" if noun.category in ACTORS else "scene" if noun.category == "place" else "object"
             yield Label(name, kind, phrase(name, "bare" if noun.mass else "a"))
+    intangible = (name for name, noun in nouns.items() if noun.category == "abstract" and noun.visible)
+    for name in islice(intangible, INTANGIBLE_NOUNS):
+        yield Label(name, "intangible", phrase(name, nouns[name].form.removeprefix("own").strip() or "a"))
     for name in islice(
         (name for name, noun in nouns.items() if noun.category in ACTORS and noun.visible and not noun.mass),
         COUNTED_NOUNS,
@@ -102,6 +123,8 @@ def _phrases(clauses: Counter[ParsedClause], knowledge: Knowledge) -> Iterator[L
                 continue
             (word, place), _ = completions[verb][target].most_common(1)[0]
             text += realizer.predicate(verb, word, place).removeprefix(knowledge.lexicon.verbs[verb].participle)
+        if target and text.split()[1:] == [target] and knowledge.lexicon.is_compound(verb, target):
+            continue
         # Keep only phrases that parse back to their own triple; in "taking off a runway", "off" becomes a particle.
         if reader.activity(text)[:3] == (verb, preposition, target):
             yield Label(text, "activity", text, target or "")

@@ -52,13 +52,15 @@ NOT_TO_BE_SEEN = {
         "inhabitant.n.01", "migrant.n.01", "national.n.01", "native.n.01", "person_of_color.n.01", "race.n.03",
         "sovereign.n.01", "stranger.n.01", "white.n.01",
     },
-    "faith": {"jew.n.01", "nonreligious_person.n.01", "religion.n.02", "religious_person.n.01", "spiritual_leader.n.01"},
+    "faith": {
+        "jew.n.01", "nonreligious_person.n.01", "religion.n.02", "religious_person.n.01", "spiritual_leader.n.01",
+    },
     "desire": {"homosexual.n.01", "lover.n.01", "prostitute.n.01"},
     "kinship and other ties": {
         "adversary.n.01", "couple.n.01", "couple.n.02", "family.n.01", "friend.n.01", "kin.n.02", "owner.n.01",
         "owner.n.02", "peer.n.01", "relative.n.01", "spouse.n.01",
     },
-    "misfortune": {"anomaly.n.02", "case.n.06", "dead_person.n.01", "exile.n.02", "simpleton.n.01", "unfortunate.n.01"},
+    "misfortune": {"anomaly.n.02", "case.n.06", "dead_person.n.01", "exile.n.01", "simpleton.n.01", "unfortunate.n.01"},
     "guilt or worth": {
         "bad_person.n.01", "important_person.n.01", "killer.n.01", "radical.n.03", "unwelcome_person.n.01",
     },

@@ -11,7 +11,7 @@ from vidtext.knowledge.ngrams import MARKERS, NgramModel
 from vidtext.knowledge.svo import FIRST_WORD, NO_OBJECT, SvoTables, families_of, number
 from vidtext.knowledge.usage import DIRECT, Shares, Usage
 from vidtext.mining import kneser_ney
-from vidtext.mining.clauses import ParsedClause, Mention
+from vidtext.mining.clauses import Mention, ParsedClause
 from vidtext.mining.forms import likely_forms
 from vidtext.mining.vocabulary import min_count
 

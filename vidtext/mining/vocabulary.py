@@ -9,7 +9,7 @@ import numpy as np
 
 from vidtext.knowledge.inflection import conjugate, plural_of
 from vidtext.knowledge.lexicon import MIN_SIMILARITY, Lexicon, Noun, Verb
-from vidtext.mining.clauses import ParsedClause, Mention
+from vidtext.mining.clauses import Mention, ParsedClause
 from vidtext.mining.forms import is_mass, likely_forms
 from vidtext.mining.lemmas import frequency, noun_lemma
 from vidtext.mining.senses import (

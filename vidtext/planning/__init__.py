@@ -1,11 +1,13 @@
 """Chooses the subject, verb and object that the evidence and the text together make likeliest."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple, Protocol
 
-from vidtext.core.clause import Clause, Hypothesis, Triple
+from vidtext.core.clause import Clause, Hypothesis
 from vidtext.core.description import Word
-from vidtext.core.evidence import Evidence
+from vidtext.core.evidence import Embedding, Evidence
+
+Wording = Callable[[Clause], str]  # the words that the realizer would give a clause
 
 
 class Plan(NamedTuple):
@@ -14,14 +16,15 @@ class Plan(NamedTuple):
     clause: Clause
     confidence: float
     words: list[Word]
+    details: tuple[Word, ...] = ()  # those of the words that go in further sentences
 
 
 class Planner(Protocol):
-    def hypotheses(self, evidence: Sequence[Evidence]) -> list[Hypothesis]:
+    def hypotheses(self, evidence: Sequence[Evidence], embeddings: Sequence[Embedding] = ()) -> list[Hypothesis]:
         """Readings of the clip, likeliest first."""
 
     def choose(self, hypotheses: Sequence[Hypothesis], count: int) -> list[Hypothesis]:
         """The triple to say, then its alternatives."""
 
     def plan(self, choice: Hypothesis, evidence: Sequence[Evidence], *, detail: bool) -> Plan:
-        """`evidence` comes likeliest first. `detail` asks for all that it all_findings."""
+        """`evidence` comes likeliest first. `detail` asks for all that it supports."""

@@ -1,30 +1,83 @@
 """Finds the evidence behind a chosen triple's words, and the details that the evidence allows beside them."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
 
-from vidtext.core.clause import Details, Triple
+from vidtext.core.clause import NUMBERS, SHOWN, Action, Adjunct, Clause, Hypothesis, Participant
 from vidtext.core.description import Word
 from vidtext.core.evidence import Evidence
 from vidtext.knowledge import Knowledge
+from vidtext.knowledge.function_words import COLOURS
 from vidtext.knowledge.labels import LabelReader
 
 SHOWN_EVIDENCE = 3
+SIMILAR_CAPTIONS = "similar captions"  # where a detector's name would stand
 SURE_PLACE, SURE_INSTRUMENT = 0.5, 0.2
 
 
 class Explainer:
     """`evidence` must come likeliest first."""
 
-    def __init__(self, knowledge: Knowledge, reader: LabelReader, triple: Triple, evidence: Sequence[Evidence]) -> None:
+    def __init__(
+        self, knowledge: Knowledge, reader: LabelReader, choice: Hypothesis, evidence: Sequence[Evidence]
+    ) -> None:
         self._lexicon, self._svo, self._usage = knowledge.lexicon, knowledge.svo, knowledge.usage
-        self._reader, self._triple = reader, triple
+        self._reader, self._triple, self._caption_shares = reader, choice.triple, choice.caption_shares
         self._evidence = evidence
 
-    def main_words(self) -> list[Word]:
-        """A word with no evidence came from the text alone."""
+    def words(self, clause: Clause) -> list[Word]:
+        """Every content word of a clause. One with no evidence came from the text alone."""
+        words = self._main_words()
+        if verb := clause.action.second_verb:
+            words.append(
+                Word(verb, "verb", self._activities(lambda item: self._reader.activity(item.label).verb == verb))
+            )
+        others = [("subject", one) for one in clause.subjects[1:]] + [
+            (one.role, one.participant) for one in clause.adjuncts
+        ]
+        words += (Word(one.wording or one.noun, role, self._for_noun(one.noun)) for role, one in others)
+        for one in filter(None, [clause.subjects[0], clause.action.object, *(one for _, one in others)]):
+            seen = self._for_noun(one.noun)[:1]
+            if one.attribute in COLOURS:
+                words.append(Word(one.attribute, "colour", [item for item in seen if item.colour == one.attribute]))
+            elif one.attribute:
+                words.append(Word(one.attribute, "attribute", self._for_noun(one.attribute)))
+            if (one.count or 1) > 1 or one.form == "group":
+                several = [item for item in seen if (item.count or self._reader.count(item.label)) > 1]
+                words.append(Word(str(one.count or "group"), "count", several))
+        return [replace(word, evidence=word.evidence + self._from_captions(word)) for word in words]
+
+    def least_probability(self) -> float:
+        """That of the least sure word that has evidence."""
+        return min((word.evidence[0].probability for word in self._main_words() if word.evidence), default=1.0)
+
+    def clause(self, *, rich: bool, trusted: Callable[[str | None], bool]) -> Clause:
+        """A triple with what the `trusted` detectors add: counts, and with `rich` colours, a tool and the place."""
+        subject, verb, preposition, target = self._triple
+
+        def participant(noun: str) -> Participant:
+            seen = [item for item in self._for_noun(noun) if item.kind == "object" and trusted(item.detector)][:1]
+            # "A dog is chasing another dog" accounts for both.
+            count = (seen[0].count or self._reader.count(seen[0].label)) if seen and subject != target else 1
+            return Participant(noun, None, count, seen[0].colour if seen and rich else None)
+
+        thing = participant(target)._replace(wording=self._own_wording()) if target else None
+        if (
+            thing
+            and thing.count == 1
+            and self._activities(lambda item: self._reader.activity(item.label).object == target)
+        ):
+            thing = thing._replace(count=None)  # a phrase's object has its usual number: "playing drums"
+        adjuncts = (self._instrument(verb), self._place()) if rich else ()
+        action = SHOWN if self._is_only_shown() else Action(verb, preposition, thing)
+        return Clause((participant(subject),), action, tuple(filter(None, adjuncts)))
+
+    def _is_only_shown(self) -> bool:
+        return self._triple[1:] == (SHOWN.verb, None, None) and not self._for_verb()
+
+    def _main_words(self) -> list[Word]:
         subject, verb, _, target = self._triple
         actor, thing = self._svo.noun_tokens([subject, target])[:, None]
         action = self._svo.verb_tokens([verb])
@@ -43,31 +96,14 @@ class Explainer:
             words.append(Word(target, "object", (self._for_noun(target)[:1] + named)[:SHOWN_EVIDENCE], shares[2]))
         return words
 
-    def least_probability(self) -> float:
-        """The probability of the least sure word that has evidence."""
-        return min((word.evidence[0].probability for word in self.main_words() if word.evidence), default=1.0)
-
-    def details(self, *, rich: bool) -> tuple[Details, list[Word]]:
-        """Counts always; with `rich`, also colours, an instrument and the place."""
-        subject, verb, _, target = self._triple
-        found = {
-            "subject_count": self._count(subject),
-            "object_count": self._count(target) if target != subject else None,
-        }
-        if target == subject:
-            found["subject_count"] = None  # "a dog is chasing another dog" accounts for both
-        if rich:
-            found |= {"subject_colour": self._colour(subject), "object_colour": self._colour(target)}
-            if (own := found["subject_colour"]) and (other := found["object_colour"]) and own.word == other.word:
-                found["subject_colour"] = None  # SigLIP sees a colour, but hardly whose it is
-            found |= {"instrument": self._instrument(verb), "place": self._place()}
-        words = {name: word for name, word in found.items() if word}
-        values: dict[str, Any] = {
-            name: int(word.word) if word.role == "count" else word.word for name, word in words.items()
-        }
-        is_in_a_phrase = self._activities(lambda item: self._reader.activity(item.label).object == target)
-        plain = Details(object_count=None if is_in_a_phrase else 1, object_wording=self._own_wording())
-        return plain._replace(**values), list(words.values())
+    def _from_captions(self, word: Word) -> list[Evidence]:
+        """The share of similar clips' captions that use the word."""
+        text = NUMBERS.get(int(word.word), "") if word.word.isdigit() else word.word
+        lemma = self._lexicon.lemma(text.split()[0 if word.role == "verb" else -1]) if text else None
+        shares = (share for said, share in self._caption_shares.items() if self._lexicon.lemma(said) == lemma)
+        share = min(1.0, round(max(shares, default=0.0), 3))
+        kind = "activity" if word.role == "verb" else "object"
+        return [Evidence(text, kind, share, detector=SIMILAR_CAPTIONS)] if share else []
 
     def _activities(self, wanted: Callable[[Evidence], bool]) -> list[Evidence]:
         return [item for item in self._evidence if item.kind == "activity" and wanted(item)][:SHOWN_EVIDENCE]
@@ -95,31 +131,22 @@ class Explainer:
         for item in self._activities(lambda item: self._reader.activity(item.label)[:3] == self._triple[1:]):
             verb, _, target, wording = self._reader.activity(item.label)
             if wording and target and not wording.startswith(("their ", "another ")):  # those depend on the subject
-                is_bare_name = verb == "do" or not self._lexicon.known_noun(target)
+                is_bare_name = verb.removeprefix("not ") in ("do", "be") or not self._lexicon.known_noun(target)
                 if is_bare_name or wording.lower().split()[-1] != target.lower().split()[-1]:
                     return wording
         return None
 
-    def _count(self, noun: str | None) -> Word | None:
-        counted = [item for item in self._for_noun(noun) if item.kind == "object"][:1] if noun else []
-        count = counted and (counted[0].count or self._reader.count(counted[0].label))
-        return Word(str(count), "count", counted) if count and count > 1 else None
-
-    def _colour(self, noun: str | None) -> Word | None:
-        seen = self._for_noun(noun)[:1] if noun else []
-        return Word(seen[0].colour, "colour", seen) if seen and seen[0].colour else None
-
-    def _instrument(self, verb: str) -> Word | None:
+    def _instrument(self, verb: str) -> Adjunct | None:
         """A tool that text uses for the verb, if it is in view."""
         if self._triple.object is None or self._triple.preposition:
             return None
         for tool, share in self._usage.instruments.get(verb, {}).items():
             seen = self._for_noun(tool)[:1]
             if share >= 0.2 and seen and seen[0].probability >= SURE_INSTRUMENT and not self._is_said(tool):
-                return Word(tool, "instrument", seen, share)
+                return Adjunct("instrument", "with", Participant(tool))
         return None
 
-    def _place(self) -> Word | None:
+    def _place(self) -> Adjunct | None:
         target = self._lexicon.nouns.get(self._triple.object or "")
         if (target and target.category == "place") or self._triple.preposition not in (None, "with", "at", "to"):
             return None
@@ -128,7 +155,8 @@ class Explainer:
                 place = self._reader.noun(item.label)
                 # WordNet's places include some that nobody is said to be in.
                 if not self._is_said(place) and (place in self._usage.settings or place not in self._lexicon.nouns):
-                    return Word(place, "place", [item])
+                    preposition, form = self._usage.settings.get(self._lexicon.known_noun(place) or "", ("in", "a"))
+                    return Adjunct("place", preposition, Participant(place, form))
         return None
 
     def _is_said(self, noun: str) -> bool:

@@ -6,8 +6,8 @@ from typing import Literal
 
 import numpy as np
 
-from vidtext.core.clause import Details, Hypothesis, Triple
-from vidtext.core.evidence import Evidence
+from vidtext.core.clause import Clause, Hypothesis, Triple
+from vidtext.core.evidence import Embedding, Evidence
 from vidtext.core.ranking import largest
 from vidtext.knowledge import Knowledge
 from vidtext.knowledge.labels import LabelReader
@@ -38,13 +38,15 @@ class PaperPlanner:
         nouns: dict[str, float] = {}
         verbs: dict[str, float] = {}
         for item in sorted(evidence, key=lambda item: -item.probability):
+            if item.is_background:
+                continue
             if item.kind == "object" and len(nouns) < TOP_OBJECTS:
                 nouns.setdefault(self.reader.noun(item.label), item.probability)
             elif item.kind == "activity" and item.subject is None and len(verbs) < TOP_VERBS:
                 verbs.setdefault(self.reader.activity(item.label).verb, item.probability)
         return nouns, verbs
 
-    def hypotheses(self, evidence: Sequence[Evidence]) -> list[Hypothesis]:
+    def hypotheses(self, evidence: Sequence[Evidence], embeddings: Sequence[Embedding] = ()) -> list[Hypothesis]:
         nouns, detected = self.top_words(evidence)
         if not nouns and not detected:
             return []
@@ -68,10 +70,8 @@ class PaperPlanner:
 
     def plan(self, choice: Hypothesis, evidence: Sequence[Evidence], *, detail: bool) -> Plan:
         """The paper's template has no place for details."""
-        explainer = Explainer(self.knowledge, self.reader, choice.triple, evidence)
-        return Plan(
-            choice.triple, Details(), choice.probability * explainer.least_probability(), explainer.main_words()
-        )
+        explainer, clause = Explainer(self.knowledge, self.reader, choice, evidence), Clause.of(choice.triple)
+        return Plan(clause, choice.probability * explainer.least_probability(), explainer.words(clause))
 
     def _expanded(self, detected: dict[str, float]) -> dict[str, float]:
         verbs = dict(detected)

@@ -1,21 +1,19 @@
-"""Cuts the stream of frames into short parts, none of which spans a cut."""
+"""Cuts the stream of frames into short parts, none of which spans a boundary."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-import numpy as np
-from PIL import Image
-
 from vidtext.core.evidence import CUT_WATCH, OVERVIEW, Frame, Sampling
+from vidtext.segmenting.boundaries import CUT_DISTANCE, Look, Step, mark_boundaries
 from vidtext.segmenting.samples import Sample, read_samples
 from vidtext.video import Video
+from vidtext.video.change import MIN_MOVING_SHARE
 
 EVERY_PICTURE = Sampling(frames_per_second=120, short_side_pixels=112)
 BLINK_SECONDS = 1  # a clip this short is not called blank before each of its pictures is seen
 CLIP_SECONDS = 30  # a video up to this long is taken whole, unless its timeline is asked for
-PART_SECONDS = 10
-MIN_PART_SECONDS = 0.7  # a flash or a fast pan is no scene
-CUT_DISTANCE = 0.25
+PART_SECONDS, TIMELINE_PART_SECONDS = 10, 2.9
+MIN_PART_SECONDS = {"cut": 0.7, "gradual": 1.2}  # by the boundary that ends it; a fast pan is no scene
 
 
 @dataclass
@@ -23,6 +21,8 @@ class Part:
     start_seconds: float
     end_seconds: float = 0
     frames: dict[Sampling, list[Frame]] = field(default_factory=dict)
+    follows_cut: bool = False
+    repeats: bool = False  # nothing has moved or changed since the last part that does not repeat began
     _only_stand_in: set[Sampling] = field(default_factory=set)
 
     @property
@@ -46,8 +46,7 @@ class Part:
 
 
 def read_parts(video: Video, samplings: Sequence[Sampling], *, timeline: bool) -> Iterator[Part]:
-    watched = CUT_WATCH if timeline or CUT_WATCH in samplings else OVERVIEW
-    start_seconds, samplings = video.end_seconds, [watched, *samplings]
+    start_seconds, samplings = video.end_seconds, [CUT_WATCH, *samplings]
     samples = read_samples(video, OVERVIEW, CUT_WATCH, samplings)
     opening: list[Sample] = []
     for sample in samples:
@@ -64,7 +63,8 @@ def read_parts(video: Video, samplings: Sequence[Sampling], *, timeline: bool) -
                 whole.add(sample)
             yield whole
             return
-    for part in _split(_chain_releasing(opening, samples), watched, start_seconds):
+    steps = mark_boundaries(_steps(_chain_releasing(opening, samples)))
+    for part in _parts(_runs(steps, TIMELINE_PART_SECONDS if timeline else PART_SECONDS), start_seconds):
         part.end_seconds = part.end_seconds or video.end_seconds
         yield part
 
@@ -75,34 +75,53 @@ def _chain_releasing(opening: list[Sample], rest: Iterator[Sample]) -> Iterator[
     yield from rest
 
 
-def _split(samples: Iterator[Sample], watched: Sampling, start_seconds: float) -> Iterator[Part]:
-    """A part starts at a watched frame, so seeking there shows it. Only the video knows where the last one ends."""
-    part, before, usual_change = Part(start_seconds), None, 0.0
+def _steps(samples: Iterator[Sample]) -> Iterator[Step]:
+    """A part starts at a watched frame, so seeking there shows it."""
+    step, early = None, list[Sample]()
     for sample in samples:
-        frame = sample.frame
-        if sample.sampling == watched and not sample.stand_in:
-            signature = _signature(frame)
-            change = 0.0 if before is None else _distance(before, signature)
-            is_cut = change > CUT_DISTANCE + usual_change / 2
-            if frame.seconds - part.start_seconds >= (MIN_PART_SECONDS if is_cut else PART_SECONDS):
-                part.end_seconds = frame.seconds
-                yield part
-                part = Part(frame.seconds)
-            before, usual_change = signature, 0.0 if is_cut else change
-        part.add(sample)
-    yield part
+        if sample.sampling == CUT_WATCH and not sample.stand_in:
+            if step:
+                yield step
+            step, early = Step(sample.frame.seconds, Look.of(sample.frame.image), early), []
+        (step.samples if step else early).append(sample)
+    if step:
+        yield step
+
+
+def _runs(steps: Iterator[Step], usual_seconds: float) -> Iterator[tuple[list[Step], float | None]]:
+    """The steps of each part, and the start of the next. A long run is cut only once no boundary is near."""
+    run: list[Step] = []
+    for step in steps:
+        seconds = step.seconds - run[0].seconds if run else 0
+        if step.boundary and seconds >= MIN_PART_SECONDS[step.boundary]:
+            yield run, step.seconds
+            run = []
+        elif seconds >= usual_seconds + MIN_PART_SECONDS["gradual"]:
+            kept = sum(one.seconds - run[0].seconds < usual_seconds for one in run)
+            yield run[:kept], [*run, step][kept].seconds
+            run = run[kept:]
+        run.append(step)
+    yield run, None
+
+
+def _parts(runs: Iterator[tuple[list[Step], float | None]], start_seconds: float) -> Iterator[Part]:
+    """Only the video knows where the last one ends."""
+    still: Look | None = None  # of the part that the next may repeat
+    for run, end_seconds in runs:
+        part = Part(start_seconds, end_seconds or 0, follows_cut=bool(run) and run[0].boundary == "cut")
+        for step in run:
+            for sample in step.samples:
+                part.add(sample)
+        part.repeats = still is not None and all(_is_unchanged(step.look, still) for step in run)
+        if not part.repeats:
+            still = run[0].look if run and all(step.moved_share <= MIN_MOVING_SHARE for step in run[1:]) else None
+        yield part
+        start_seconds = end_seconds or 0
+
+
+def _is_unchanged(look: Look, earlier: Look) -> bool:
+    return look.moved_share(earlier) <= MIN_MOVING_SHARE and look.distance(earlier) < CUT_DISTANCE / 2
 
 
 def _contrast(frame: Frame) -> float:
     return float(frame.image[::4, ::4].std(axis=(0, 1)).sum())
-
-
-def _signature(frame: Frame) -> tuple[np.ndarray, np.ndarray]:
-    """The frame's layout and its palette."""
-    picture = Image.fromarray(frame.image).resize((32, 32), Image.Resampling.BOX)
-    colours = np.asarray(picture).reshape(-1, 3) // 52 @ np.array([25, 5, 1])
-    return np.asarray(picture.reduce(4)) / 255, np.bincount(colours, minlength=125) / len(colours)
-
-
-def _distance(first: tuple[np.ndarray, np.ndarray], second: tuple[np.ndarray, np.ndarray]) -> float:
-    return float(np.abs(first[0] - second[0]).mean() + np.abs(first[1] - second[1]).sum() / 4)

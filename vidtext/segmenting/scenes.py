@@ -2,19 +2,21 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from vidtext.core.clause import Hypothesis, Triple
+from vidtext.core.clause import Hypothesis
 from vidtext.core.evidence import Embedding, Evidence, Frame
 
 KEPT_HYPOTHESES, KEPT_EVIDENCE, KEPT_THUMBNAILS = 200, 600, 3
-RECENT_EMBEDDINGS = 8
-SAME_LOOK = 0.85  # the cosine of two parts of one scene
-SAME_ACTION = 0.3  # the share of their readings that they must also have in common
-BRIEF_SECONDS = 2.5  # too short to judge its action
+RECENT_EMBEDDINGS = 12
+SAME_LOOK = 0.8  # the cosine of two parts of one scene
+SAME_ACTION = 0.3  # the share of their likely verbs that they must also have in common
+BRIEF_SECONDS = 1.2  # too short to judge its action
+LEAVING_SECONDS = 2.6
 GAP_SECONDS = 1.5  # a shorter blank is no event
+SIGHTING_SECONDS = 1  # how long evidence with only a start is taken to last
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,10 @@ class Scene:
     embeddings: list[Embedding]
     thumbnails: list[Frame]
     hypotheses: list[Hypothesis]
+    sure: list[Evidence] = field(default_factory=list)  # what detectors with a few chosen labels are sure of
+    label_scores: dict[str, float] | None = None
+    follows_cut: bool = False
+    repeats: bool = False  # its picture is that of the scene before
 
     @property
     def seconds(self) -> float:
@@ -34,10 +40,15 @@ class Scene:
 
     def followed_by(self, other: "Scene") -> "Scene":
         """Its readings are those of both, by their share of the time."""
-        mixture: dict[Triple, float] = defaultdict(float)
-        for scene in (self, other):
-            for triple, probability in scene.hypotheses:
-                mixture[triple] += probability * scene.seconds
+        if _is_copy(self, other):
+            return replace(self, end_seconds=other.end_seconds)
+        mixture: dict[object, float] = defaultdict(float)
+        likeliest_seen: dict[object, Hypothesis] = {}
+        weighted = [(one.probability * scene.seconds, one) for scene in (self, other) for one in scene.hypotheses]
+        for weight, hypothesis in sorted(weighted, key=lambda pair: -pair[0]):
+            key = hypothesis.clause or hypothesis.triple, hypothesis.nobody
+            mixture[key] += weight
+            likeliest_seen.setdefault(key, hypothesis)
         likeliest = sorted(mixture.items(), key=lambda entry: -entry[1])[:KEPT_HYPOTHESES]
         total = sum(weight for _, weight in likeliest)
         thumbnails = self.thumbnails + other.thumbnails
@@ -48,21 +59,30 @@ class Scene:
                 min(thumbnails[1:-1], key=lambda frame: abs(frame.seconds - middle)),
                 thumbnails[-1],
             ]
-        return Scene(
-            self.start_seconds,
-            other.end_seconds,
-            strongest([*self.evidence, *other.evidence])[:KEPT_EVIDENCE],
-            self.embeddings + other.embeddings,
-            thumbnails,
-            [Hypothesis(triple, weight / total) for triple, weight in likeliest],
+        return replace(
+            self,
+            end_seconds=other.end_seconds,
+            evidence=strongest([*self.evidence, *other.evidence])[:KEPT_EVIDENCE],
+            embeddings=self.embeddings + other.embeddings,
+            thumbnails=thumbnails,
+            hypotheses=[likeliest_seen[key]._replace(probability=weight / total) for key, weight in likeliest],
+            sure=other.sure or self.sure,
+            label_scores=highest_scores(self.label_scores, other.label_scores),
         )
+
+
+def highest_scores(first: dict[str, float] | None, second: dict[str, float] | None) -> dict[str, float] | None:
+    return {label: max(score, second[label]) for label, score in first.items()} if first and second else first or second
 
 
 def strongest(evidence: Iterable[Evidence]) -> list[Evidence]:
     """Each finding once, at its likeliest, and the likeliest first."""
-    best: dict[tuple[str | None, ...], Evidence] = {}
+    best: dict[tuple[object, ...], Evidence] = {}
     for item in sorted(evidence, key=lambda item: -item.probability):
-        best.setdefault((item.detector, item.kind, item.label, item.subject, item.object), item)
+        best.setdefault(
+            (item.detector, item.kind, item.label, item.subject, item.object, item.kind == "clothing" and item.colour),
+            item,
+        )
     return list(best.values())
 
 
@@ -80,36 +100,72 @@ def join(scenes: Iterable[Scene], belong_together: Callable[[Scene, Scene], bool
         yield current
 
 
+def timed_by_sure_evidence(scenes: Iterable[Scene]) -> Iterator[Scene]:
+    """Where sure evidence comes or goes with no cut, move the boundary to the time that it gives."""
+    before = None
+    for scene in scenes:
+        if before and not scene.follows_cut and (seconds := _change_seconds(before, scene)) is not None:
+            before, scene = replace(before, end_seconds=seconds), replace(scene, start_seconds=seconds)
+        if before:
+            yield before
+        before = scene
+    if before:
+        yield before
+
+
 def goes_on(scene: Scene, part: Scene) -> bool:
     """Whether `part` shows more of the same."""
+    if _sure_labels(scene) != _sure_labels(part):
+        return False
     if not scene.hypotheses or not part.hypotheses:
         return (part if scene.hypotheses else scene).seconds < GAP_SECONDS
-    ours, theirs = _recent_vectors(scene), _recent_vectors(part)
-    # Only one encoder's vectors can be compared. Every encoder that saw both must find them alike.
-    likeness = min(
-        (float(np.einsum("ik,jk->ij", ours[name], theirs[name]).max()) for name in ours.keys() & theirs.keys()),
-        default=0.0,
-    )
+    if part.repeats:
+        return True
+    if scene.hypotheses[0].nobody != part.hypotheses[0].nobody:
+        # Somebody who leaves is too little in view to be seen, but the movement is theirs.
+        is_moving = any(item.end_seconds is not None for item in part.evidence)
+        return part.hypotheses[0].nobody and is_moving and part.seconds < LEAVING_SECONDS and not part.follows_cut
     is_brief = min(scene.seconds, part.seconds) < BRIEF_SECONDS
-    return likeness >= SAME_LOOK and (is_brief or overlap(scene, part) >= SAME_ACTION)
+    return likeness(scene, part) >= SAME_LOOK and (is_brief or overlap(scene, part) >= SAME_ACTION)
 
 
-def _recent_vectors(scene: Scene) -> dict[str, list[np.ndarray]]:
-    vectors: dict[str, list[np.ndarray]] = defaultdict(list)
-    for item in scene.embeddings:
-        vectors[item.encoder].append(item.vector)
-    return {encoder: found[-RECENT_EMBEDDINGS:] for encoder, found in vectors.items()}
+def likeness(scene: Scene, part: Scene) -> float:
+    """The cosine of their nearest embeddings, from the first encoder that saw both."""
+    recent = scene.embeddings[-RECENT_EMBEDDINGS:]
+    for encoder in dict.fromkeys(one.encoder for one in part.embeddings):
+        ours, theirs = ([one.vector for one in found if one.encoder == encoder] for found in (recent, part.embeddings))
+        if ours:
+            return float(np.einsum("ik,jk->ij", ours, theirs).max())
+    return 0.0
 
 
 def overlap(first: Scene, second: Scene) -> float:
-    """How alike their distributions over verbs, and over objects, are (the Bhattacharyya coefficient)."""
-    ours, theirs = _word_shares(first), _word_shares(second)
-    return sum((share * theirs[word]) ** 0.5 for word, share in ours.items())
+    """How alike their distributions over verbs are (the Bhattacharyya coefficient)."""
+    ours, theirs = _verb_shares(first), _verb_shares(second)
+    return sum((share * theirs[verb]) ** 0.5 for verb, share in ours.items())
 
 
-def _word_shares(scene: Scene) -> dict[tuple[str, str | None], float]:
-    shares: dict[tuple[str, str | None], float] = defaultdict(float)
-    for triple, probability in scene.hypotheses:
-        shares["verb", triple.verb] += probability / 2
-        shares["object", triple.object] += probability / 2
+def _verb_shares(scene: Scene) -> dict[str, float]:
+    shares: dict[str, float] = defaultdict(float)
+    for triple, probability, *_ in scene.hypotheses:
+        shares[triple.verb] += probability
     return shares
+
+
+def _is_copy(scene: Scene, part: Scene) -> bool:
+    return part.repeats and scene.hypotheses is part.hypotheses
+
+
+def _sure_labels(scene: Scene) -> set[str]:
+    return {item.label for item in scene.sure}
+
+
+def _change_seconds(before: Scene, after: Scene) -> float | None:
+    new = [item.seconds for item in after.sure if item.label not in _sure_labels(before) and item.seconds is not None]
+    gone = [
+        item.end_seconds or item.seconds + SIGHTING_SECONDS
+        for item in before.sure
+        if item.label not in _sure_labels(after) and item.seconds is not None
+    ]
+    seconds = min(new) if new else min(max(gone), before.end_seconds) if gone else None
+    return seconds if seconds is not None and before.start_seconds < seconds < after.end_seconds else None

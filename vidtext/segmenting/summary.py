@@ -9,26 +9,42 @@ from vidtext.core.clock import clock
 from vidtext.core.description import Description, Event
 from vidtext.core.evidence import Embedding
 from vidtext.segmenting.parts import CLIP_SECONDS
+from vidtext.segmenting.scenes import Scene, highest_scores
+from vidtext.video.blank import is_card
 
-Action = tuple[str | None, str | None]  # verb and object
+Action = tuple[int, str | None, str | None]  # priority, verb and object
+
+
+def priority(scene: Scene, *, nobody: bool) -> int:
+    """From the lowest: a blank, a title card, any other scene with nobody, somebody, and a detector's sure finding."""
+    if not scene.hypotheses or scene.sure:
+        return 4 * bool(scene.hypotheses)
+    if nobody:
+        return 1 if all(is_card(frame.image) for frame in scene.thumbnails) else 2
+    return 3
 
 
 def summarise(events: Iterable[Event], *, timeline: bool) -> Description:
-    """The main event is the longest of those with the action that fills most time."""
+    """Of the events with the highest priority, the main one is the longest with the action that fills most time."""
     seconds: dict[Action, float] = defaultdict(float)
     longest: dict[Action, Event] = {}
     embeddings: list[Embedding] = []
     listed: list[Event] = []
+    label_scores = None
     for event in events:
-        action = event.verb, event.object
+        action, label_scores = (
+            (event.priority, event.verb, event.object),
+            highest_scores(label_scores, event.label_scores),
+        )
         seconds[action] += _length(event)
         longest[action] = max(longest.get(action, event), event, key=_length)
         embeddings += event.embeddings
         if timeline:
             middle = len(event.thumbnails) // 2
             listed.append(replace(event, thumbnails=event.thumbnails[middle : middle + 1]))
-    main = longest[max(seconds, key=lambda action: (action[0] is not None, seconds[action]))]
-    fields: dict[str, Any] = vars(main) | {"embeddings": embeddings}
+    main = longest[max(seconds, key=lambda action: (action[0], seconds[action]))]
+    fields: dict[str, Any] = vars(main) | {"embeddings": embeddings, "label_scores": label_scores}
+    del fields["priority"]
     span = f"{clock(fields.pop('start_seconds'))}-{clock(fields.pop('end_seconds'))}"
     is_long = not timeline and main.sentence and sum(seconds.values()) > CLIP_SECONDS + 1
     hint = f"this is the main event, at {span}; --timeline describes each part"

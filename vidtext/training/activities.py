@@ -1,8 +1,8 @@
 """Trains and cross-validates an activity classifier.
 
-The classifier comes from the detector that is registered as trainable. Its class has `sampling`, `features_name`,
-`features(frames)`, and `fit(features, labels)`, whose result has `labels`, `predict(features)` and `save(path)`.
-Built from a saved model, the detector holds that result as `classifier`.
+The classifier comes from the detector that is registered for the kind of features. Its class has
+`sampling`, `features_name`, `features(frames)`, and `fit(features, labels)`, whose result has `labels`,
+`predict(features)` and `save(path)`. Built from a saved model, the detector holds that result as `classifier`.
 """
 
 import logging
@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 from tqdm import tqdm
 
+from vidtext.core.parallel import usable_cores
 from vidtext.detection.registry import find_detector, trainable_detector_name
 from vidtext.models import trained_file
 from vidtext.training.clips import check_enough, labelled_clips, make_folds
@@ -24,15 +25,18 @@ log = logging.getLogger(__name__)
 
 Clips = str | os.PathLike[str] | Mapping[Any, str]
 
+DEFAULT_FEATURES = "video"
+
 
 class TrainingSet:
     """The clips that can be read, with their features in the cache."""
 
-    def __init__(self, labels: Mapping[Path, str], *, progress: bool = False) -> None:
-        self._trainable = find_detector(trainable_detector_name())
+    def __init__(self, labels: Mapping[Path, str], detector: str, *, progress: bool = False) -> None:
+        self._trainable = find_detector(detector)
         self._progress = progress
+        threads = usable_cores() if getattr(self._trainable, "thread_safe", False) else 1
         self._stored, self.failures = read_each(
-            list(labels), lambda clip: cached_features(clip, self._trainable), progress=progress
+            list(labels), lambda clip: cached_features(clip, self._trainable), progress=progress, threads=threads
         )
         self.labels = {clip: labels[clip] for clip in self._stored}
         if still := [clip for clip, stored in self._stored.items() if not len(np.load(stored, "r"))]:
@@ -59,23 +63,31 @@ class TrainingSet:
 
 
 def train(
-    clips: Clips, output: str | os.PathLike[str], *, group_by: str | None = None, progress: bool = False
+    clips: Clips,
+    output: str | os.PathLike[str],
+    *,
+    features: str = DEFAULT_FEATURES,
+    group_by: str | None = None,
+    progress: bool = False,
 ) -> Report:
     """Learn from FOLDER/LABEL/clip, or from a mapping of clips to labels, and save the model at `output`.
 
+    `features` is "video", for the two encoders' embeddings, or "stip".
     Clips that cannot be read are left out, and listed in the report's `failures`. `group_by` is a regular
     expression that finds, in a clip's name, the group (such as a person) to hold out as a whole.
     """
     trained_file.check_replaceable(Path(output))
-    training_set = _checked_set(clips, group_by, progress)
+    training_set = _checked_set(clips, features, group_by, progress)
     report = training_set.cross_validate(group_by)
     training_set.fit(training_set.labels).save(Path(output))
     return report
 
 
-def cross_validate(clips: Clips, *, group_by: str | None = None, progress: bool = False) -> Report:
+def cross_validate(
+    clips: Clips, *, features: str = DEFAULT_FEATURES, group_by: str | None = None, progress: bool = False
+) -> Report:
     """The report that `train` gives, with no model saved."""
-    return _checked_set(clips, group_by, progress).cross_validate(group_by)
+    return _checked_set(clips, features, group_by, progress).cross_validate(group_by)
 
 
 def as_labels(clips: Clips) -> dict[Path, str]:
@@ -84,10 +96,10 @@ def as_labels(clips: Clips) -> dict[Path, str]:
     return labelled_clips(Path(clips))
 
 
-def _checked_set(clips: Clips, group_by: str | None, progress: bool) -> TrainingSet:
+def _checked_set(clips: Clips, features: str, group_by: str | None, progress: bool) -> TrainingSet:
     labels = as_labels(clips)
     check_enough(labels)
     make_folds(labels, group_by)  # a bad pattern is refused before the long part
-    training_set = TrainingSet(labels, progress=progress)
+    training_set = TrainingSet(labels, trainable_detector_name(features), progress=progress)
     check_enough(training_set.labels, expected=sorted(set(labels.values())))
     return training_set

@@ -65,14 +65,14 @@ def discover_activities(
 
 
 def held_out_activities(
-    clips: Iterable[Path], captions: Captions, *, progress: bool = False
+    clips: Iterable[Path], captions: Captions, *, features: str, progress: bool = False
 ) -> tuple[dict[str, list[str]], dict[Path, list[Evidence]]]:
     """The verb clusters, and each clip's activities from a classifier that saw no part of its video."""
     clips = list(clips)
     discovery = discover_activities(clips, captions)
-    training_set = TrainingSet({clip: discovery.labels.get(clip, "") for clip in clips}, progress=progress)
+    detector = trainable_detector_name(features)
+    training_set = TrainingSet({clip: discovery.labels.get(clip, "") for clip in clips}, detector, progress=progress)
     report = training_set.cross_validate(learnable=discovery.labels.values())
-    detector = trainable_detector_name()
     return discovery.clusters, {
         clip: [Evidence(label, "activity", p, detector=detector) for label, p in probabilities.items()]
         for clip, probabilities in report.probabilities.items()

@@ -12,6 +12,7 @@ from tqdm import tqdm
 
 from vidtext.core.errors import VideoError
 from vidtext.core.files import atomically, cache_folder
+from vidtext.core.parallel import ordered_map
 from vidtext.video import Video
 
 log = logging.getLogger(__name__)
@@ -35,15 +36,22 @@ class StoredFeatures(Sequence[np.ndarray]):
 
 
 def read_each(
-    clips: Iterable[Path], read: Callable[[Path], Result], *, progress: bool
+    clips: Iterable[Path], read: Callable[[Path], Result], *, progress: bool, threads: int = 1
 ) -> tuple[dict[Path, Result], list[str]]:
     """What `read` gives for each clip, and the error of each clip that cannot be read, which is logged."""
-    results, failures = {}, []
-    for clip in tqdm(clips, "reading clips", unit="clip", disable=not progress):
+
+    def attempt(clip: Path) -> Result | VideoError:
         try:
-            results[clip] = read(clip)
+            return read(clip)
         except VideoError as error:
-            failures.append(str(error))
+            return error
+
+    clips = list(clips)
+    outcomes = list(
+        tqdm(ordered_map(attempt, clips, threads), "reading clips", len(clips), unit="clip", disable=not progress)
+    )
+    results = {clip: one for clip, one in zip(clips, outcomes, strict=True) if not isinstance(one, VideoError)}
+    failures = [str(one) for one in outcomes if isinstance(one, VideoError)]
     if failures and not results:
         raise VideoError(f"none of the clips can be read; the first is {failures[0]}")
     for failure in failures:

@@ -6,8 +6,10 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from scipy.special import bdtrc
 
 NO_PREDICTION = "(no motion)"
+SIGNIFICANCE = 0.1
 
 
 @dataclass(frozen=True)
@@ -37,9 +39,20 @@ class Report:
     def accuracy(self) -> float:
         return float(self.confusion.trace() / len(self.truth))
 
+    @property
+    def chance(self) -> float:
+        """The accuracy of always answering the commonest label."""
+        return float(self.confusion.sum(axis=1).max() / len(self.truth))
+
+    @property
+    def beats_chance(self) -> bool:
+        """By more than luck would, in a one-sided binomial test."""
+        return bool(bdtrc(self.confusion.trace() - 1, len(self.truth), self.chance) < SIGNIFICANCE)
+
     def to_dict(self) -> dict[str, Any]:
         return {
             "accuracy": self.accuracy,
+            "beats_chance": self.beats_chance,
             "clips": len(self.truth),
             "method": self.method,
             "labels": self.labels,
@@ -57,7 +70,8 @@ class Report:
             mistakes = ", ".join(f"{labels[i]} ({counts[i]})" for i in wrong[:3])
             if counts.any():
                 lines.append(f"{label:{width}}  {counts.sum():5}  {counts[row]:5}  {mistakes}".rstrip())
-        commonest = confusion.sum(axis=1).max() / len(self.truth)
         lines.append(f"accuracy {self.accuracy:.1%} ({confusion.trace()} of {len(self.truth)}), {self.method}")
-        lines.append(f"always answering the commonest label gives {commonest:.1%}")
+        lines.append(f"always answering the commonest label gives {self.chance:.1%}")
+        if not self.beats_chance:
+            lines.append("this is no better than chance: add clips, or check that the labels differ in what is seen")
         return "\n".join(lines)

@@ -1,4 +1,4 @@
-"""Tells a frame with nothing to see from a dim or plain scene."""
+"""Tells a frame with nothing to see from a dim or plain scene, and a title card from a picture."""
 
 import numpy as np
 from PIL import Image
@@ -7,6 +7,7 @@ from vidtext.core.evidence import Frame
 
 _SIDE = 64
 _FLAT_LEVELS = 6  # of 255: less than this between the darkest and brightest spots shows nothing
+_MAX_MARKED_SHARE, _MIN_EDGE_SHARE = 0.3, 0.4
 _CYCLES = np.hypot(*np.meshgrid(np.fft.rfftfreq(_SIDE, 1 / _SIDE), np.fft.fftfreq(_SIDE, 1 / _SIDE)))
 _COARSE, _FINE = (_CYCLES > 0) & (_CYCLES < 2.5), (_CYCLES >= 4) & (_CYCLES < 9)
 
@@ -20,6 +21,17 @@ def is_blank(frame: Frame) -> bool:
     if np.ptp(planes, axis=(1, 2)).max() < _FLAT_LEVELS:
         return True
     return _is_noise(max(planes, key=np.var))
+
+
+def is_card(image: np.ndarray) -> bool:
+    """Whether it is a title card or a slide: marks that are mostly edges, on a ground of one flat colour."""
+    green = image[::2, ::2, 1].astype(np.int16)
+    ground = np.bincount(green.ravel()).argmax()
+    marks = np.abs(green - ground) > _FLAT_LEVELS
+    if marks.mean() > _MAX_MARKED_SHARE or min(green.shape) < 2:
+        return False
+    edges = np.abs(np.diff(green, axis=0)[:, 1:]) + np.abs(np.diff(green, axis=1)[1:]) > 6 * _FLAT_LEVELS
+    return bool(edges.sum() > _MIN_EDGE_SHARE * marks.sum())
 
 
 def _is_plainly_a_scene(image: np.ndarray) -> bool:

@@ -1,6 +1,7 @@
 """Turns a decoded picture into what a viewer sees: upright SDR RGB with square pixels."""
 
 from fractions import Fraction
+from functools import cached_property
 from typing import NamedTuple
 
 import av
@@ -12,6 +13,7 @@ from vidtext.core.evidence import Box, Frame, Sampling
 from vidtext.video.bars import WHOLE, bars_are_lit
 from vidtext.video.container import check_size
 from vidtext.video.hdr import tone_map
+from vidtext.video.sphere import OVERSAMPLING, Panorama, is_spherical
 
 _HDR_TRANSFERS = (ColorTrc.SMPTE2084, ColorTrc.ARIB_STD_B67)
 _UNSPECIFIED_MATRIX = 2  # AVCOL_SPC_UNSPECIFIED
@@ -42,6 +44,10 @@ class Converter:
         rows, columns = round((crop.bottom - crop.top) * height), round((crop.right - crop.left) * width)
         rows, columns = self._limited(rows, columns)
         return np.ascontiguousarray(image[top : top + rows, left : left + columns])
+
+    @cached_property
+    def for_sphere(self) -> "Converter":
+        return Converter(OVERSAMPLING * self._short_side_pixels)
 
     def _limited(self, rows: int, columns: int) -> tuple[int, int]:
         """Rounding may leave the short side a pixel too long, or nothing at all."""
@@ -89,7 +95,11 @@ class Shot(NamedTuple):
     converters: dict[Sampling, Converter]
 
     def frame(self, sampling: Sampling) -> Frame:
-        return Frame(self.converters[sampling].convert(self.picture, self.pixel_aspect), self.seconds)
+        converter = self.converters[sampling]
+        image = converter.convert(self.picture, self.pixel_aspect)
+        if is_spherical(self.picture):
+            return Panorama(image, self.seconds, converter.for_sphere.convert(self.picture, self.pixel_aspect))
+        return Frame(image, self.seconds)
 
 
 def _whole_line_pairs(picture: av.VideoFrame) -> av.VideoFrame:

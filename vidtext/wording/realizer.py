@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from vidtext.core.clause import Action, Clause, NounPhrase, Participant, Sentence, Triple
+from vidtext.core.clause import IN_VIEW, Action, Clause, NounPhrase, Participant, Sentence, Triple
 from vidtext.knowledge import Knowledge
 from vidtext.knowledge.function_words import PARTICLES
 from vidtext.knowledge.inflection import conjugate
@@ -38,8 +38,13 @@ class Realizer:
         doer, action = self._subject(clause.subjects), clause.action
         owner = self.nouns.pronouns(clause.subjects[0].noun, plural=doer.plural).owner
         verb, particle = self._verb_group(action)
-        adverbials = tuple(f"{one.preposition} {self._phrase(one.participant, owner).text}" for one in clause.adjuncts)
-        sentence = Sentence(doer, f"{'are' if doer.plural else 'is'} {verb}", particle, action.preposition, None, adverbials)
+        adverbials = tuple(
+            join(one.preposition, self._phrase(one.participant, owner).text, IN_VIEW * (one.role == IN_VIEW))
+            for one in clause.adjuncts
+        )
+        sentence = Sentence(
+            doer, join("are" if doer.plural else "is", verb), particle, action.preposition, None, adverbials
+        )
         if action.object is None:
             yield sentence
             return
@@ -56,6 +61,11 @@ class Realizer:
         return (head, last) if head and last in PARTICLES else (verb, None)
 
     def _verb_group(self, action: Action) -> tuple[str, str | None]:
+        if action.verb.startswith("not "):
+            verb, particle = self._verb_group(action._replace(verb=action.verb.removeprefix("not ")))
+            return join("not", verb), particle
+        if action.verb == "be":
+            return "", None
         if action.passive:
             return f"being {action.passive}", None
         if action.second_verb:
@@ -63,7 +73,9 @@ class Realizer:
         return self.verb(action.verb, "VBG")
 
     def _subject(self, subjects: tuple[Participant, ...]) -> NounPhrase:
-        phrases = [self._phrase(one._replace(form=one.form or self._subject_form(one.noun)), "their") for one in subjects]
+        phrases = [
+            self._phrase(one._replace(form=one.form or self._subject_form(one.noun)), "their") for one in subjects
+        ]
         if len(phrases) == 1:
             return phrases[0]
         return NounPhrase(" and ".join(phrase.text for phrase in phrases), subjects[0].noun, plural=True)

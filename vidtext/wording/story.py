@@ -16,7 +16,8 @@ def tell(events: Iterable[Event], nouns: Nouns) -> Iterator[tuple[Event, str]]:
         if before is None:
             yield event, event.sentence
         elif event.structure and before.structure:
-            yield event, f"Then {_referring_back(event.structure, before.structure, nouns).words()}."
+            reworded = _referring_back(event.structure, before.structure, nouns)
+            yield event, " ".join([f"Then {reworded.words()}.", *reworded.followed_by])
         else:  # an event that the caller made
             yield event, f"Then {event.sentence[0].lower()}{event.sentence[1:]}"
         before = event

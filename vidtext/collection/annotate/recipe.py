@@ -27,6 +27,7 @@ class Recipe:
     def from_options(cls, options: dict[str, Any]) -> Self:
         """Options left at their defaults are dropped, so that a release can add one and still resume."""
         setup, request = (inspect.signature(call).parameters for call in (Describer, Describer.describe))
+        request = {name: value for name, value in request.items() if name not in setup}  # type: ignore[assignment]
         known = {name: value.default for name, value in (*setup.items(), *request.items())}
         if unknown := options.keys() - (known.keys() - _NOT_OPTIONS):
             raise TypeError(f"annotate() got an unexpected keyword argument {min(unknown)!r}")

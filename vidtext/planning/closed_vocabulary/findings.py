@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -10,7 +10,8 @@ from vidtext.core.evidence import Evidence
 from vidtext.knowledge.labels import LabelReader, Predicate
 
 ANOTHER = "another"
-RIVAL_LOG_ODDS = 1.5  # how far a user's label may be behind the best of its kind
+FITTING, PROMOTED = 0.5, 0.97
+RIVAL_MARGIN = -0.018  # a near miss, such as another instrument, fits well too, but is further behind
 UNLISTED = 0.02  # at most, the probability of what a detector does not list
 
 
@@ -55,17 +56,26 @@ def by_detector(evidence: Iterable[Evidence], reader: LabelReader) -> dict[str |
     return dict(all_findings)
 
 
-def promote_requested(evidence: Sequence[Evidence], requested: Collection[str]) -> list[Evidence]:
-    """The labels that the user asked for and that rival the best of their kind, as a sure detector's findings."""
-    best: dict[str, float] = {}
-    for item in evidence if requested else ():
-        best[item.kind] = max(best.get(item.kind, 0), item.probability)
-    return [
-        replace(item, detector="labels", probability=0.95 * math.exp(-behind / 10))
-        for item in evidence
-        if item.label in requested
-        and (behind := log_odds(best[item.kind]) - log_odds(item.probability)) < RIVAL_LOG_ODDS
-    ]
+def winners_only(evidence: Sequence[Evidence]) -> list[Evidence]:
+    """Activities whose probabilities sum to 1 are one classifier's classes, of which only the winner is a finding."""
+    classes: dict[str | None, list[Evidence]] = defaultdict(list)
+    for item in evidence:
+        if item.kind == "activity":
+            classes[item.detector].append(item)
+    winners = {
+        detector: max(items, key=lambda item: item.probability)
+        for detector, items in classes.items()
+        if math.isclose(sum(item.probability for item in items), 1, abs_tol=1e-3)
+    }
+    won = (item for item in evidence if item.kind != "activity" or winners.get(item.detector, item) is item)
+    return [item for item in won if not item.is_background]
+
+
+def promote_fitting(labels: Sequence[Evidence]) -> list[Evidence]:
+    """Of the user's own labels, the best of each kind that fits and rivals the mined ones, as a sure finding."""
+    fitting = (item for item in labels if item.probability >= FITTING and (item.score or 0) >= RIVAL_MARGIN)
+    best = {item.kind: item for item in sorted(fitting, key=lambda item: item.probability)}
+    return [replace(item, probability=PROMOTED) for item in best.values()]
 
 
 def _action(item: Evidence, reader: LabelReader) -> Action:

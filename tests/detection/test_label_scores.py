@@ -1,0 +1,45 @@
+import json
+
+import vidtext
+
+
+def test_each_label_is_scored_as_written_for_the_clip_and_each_event(cli, short_clip, tmp_path):
+    (tmp_path / "labels.txt").write_text("1. White_Cockatoo\n2. fire engine\n3. Playing Tennis\n")
+    result = cli("describe", "--json", "--timeline", "--labels", tmp_path / "labels.txt", short_clip)
+    record = json.loads(result.stdout)
+    scores = record["label_scores"]
+    assert list(scores) == ["White_Cockatoo", "fire engine", "Playing Tennis"]
+    assert 1 >= scores["White_Cockatoo"] > 0.5 > 0.1 > max(scores["fire engine"], scores["Playing Tennis"]) >= 0
+    assert [event["label_scores"] for event in record["timeline"]] == [scores]
+    assert "cockatoo" in record["sentence"].lower()
+
+
+def test_labels_for_one_call_leave_the_next_alone(describer, short_clip):
+    before = describer.describe(short_clip)
+    unfit = describer.describe(short_clip, labels=["welding a pipe"])
+    assert (unfit.sentence, list(unfit.label_scores)) == (before.sentence, ["welding a pipe"])
+    assert next(describer.describe_many([short_clip], labels=["welding a pipe"])).to_dict() == unfit.to_dict()
+    assert describer.describe(short_clip).to_dict() == before.to_dict()
+    assert "label_scores" not in before.to_dict()
+
+
+def test_an_activity_that_fits_reaches_the_sentence(describer, shared_data):
+    captions = json.loads((shared_data / "msvd" / "captions.json").read_bytes())
+    name = max(captions, key=lambda name: sum("guitar" in text for text in captions[name]))
+    (clip,) = (shared_data / "msvd" / "clips").glob(f"{name}.*")
+    said = describer.describe(clip, labels=["strumming a guitar", "mowing a lawn"])
+    assert (said.verb, said.object) == ("strum", "guitar")
+
+
+def test_a_users_own_open_vocabulary_detector_scores_them(short_clip):
+    class Anything:
+        open_vocabulary = True
+
+        def __init__(self, settings):
+            self.labels = settings.labels
+
+        def detect(self, frames):
+            return [vidtext.Evidence(one.label, one.kind, 0.75) for one in self.labels]
+
+    said = vidtext.Describer([Anything], labels=["juggling"]).describe(short_clip)
+    assert (said.label_scores, said.verb) == ({"juggling": 0.75}, "juggle")

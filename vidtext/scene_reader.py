@@ -1,0 +1,108 @@
+"""The first half of the pipeline: from a video's frames to scenes, each with its evidence and likely readings."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+from PIL import Image
+
+from vidtext.core.evidence import DETAIL_KINDS, OVERVIEW, OWN_LABELS, Evidence, Frame
+from vidtext.core.parallel import ordered_map
+from vidtext.detection.detector_set import DetectorSet
+from vidtext.detection.label_scores import LabelScorer
+from vidtext.planning import Planner
+from vidtext.segmenting.parts import Part, read_parts
+from vidtext.segmenting.scenes import Scene, goes_on, join, strongest, timed_by_sure_evidence
+from vidtext.segmenting.views import Frames, flat_views
+from vidtext.video import Video
+
+THUMBNAIL_PIXELS = 256
+SURE_PROBABILITY = 0.8
+
+
+class SceneReader:
+    def __init__(self, detectors: DetectorSet, planner: Planner) -> None:
+        self._detectors, self._planner = detectors, planner
+        self._open_vocabulary = {*detectors.open_vocabulary, OWN_LABELS}
+
+    def read(self, video: Video, threads: int, labels: LabelScorer | None, *, timeline: bool) -> Iterator[Scene]:
+        """Parts that show one thing going on are joined."""
+        parts = self.read_parts(video, threads, labels, timeline=timeline)
+        if self._detectors.has_closed_vocabulary:
+            parts = timed_by_sure_evidence(parts)
+        scenes = join(parts, lambda first, second: goes_on(first, second) or self._say_the_same(first, second))
+        # A scene's sentence may change as it grows. Checking again holds each back for a scene, which a stream cannot.
+        return join(scenes, self._say_the_same) if video.can_repeat else scenes
+
+    def read_parts(self, video: Video, threads: int, labels: LabelScorer | None, *, timeline: bool) -> Iterator[Scene]:
+        parts = read_parts(video, self._detectors.samplings, timeline=timeline)
+        at_once = threads if self._detectors.thread_safe and video.can_repeat else 1
+        return self._with_repeats_filled(ordered_map(partial(self._best_view, labels), parts, at_once))
+
+    def _best_view(self, labels: LabelScorer | None, part: Part) -> Scene:
+        """The first in which somebody is seen, or else the first."""
+        scenes = []
+        for frames in flat_views(part.visible_frames):
+            scenes.append(scene := self._scene(part, frames, labels))
+            if part.repeats or (scene.hypotheses and not scene.hypotheses[0].nobody):
+                return scene
+        return scenes[0]
+
+    def _scene(self, part: Part, frames: Frames, labels: LabelScorer | None) -> Scene:
+        """Of a part that repeats the last, only the detectors with labels of their own are asked."""
+        evidence, embeddings = self._detectors.detect(frames, skipping=self._open_vocabulary if part.repeats else ())
+        sure = [item for item in self._own(evidence) if item.probability >= SURE_PROBABILITY and not item.is_background]
+        scene = Scene(part.start_seconds, part.end_seconds, evidence, embeddings, [], [], sure, None, part.follows_cut)
+        if part.repeats:
+            return replace(scene, repeats=True)
+        if labels:
+            scored = [item for item in evidence if item.detector in self._open_vocabulary]
+            scores, best = labels.score(scored, embeddings)
+            scene = replace(scene, evidence=evidence + best, label_scores=scores)
+        hypotheses = self._planner.hypotheses(scene.evidence, embeddings)
+        return replace(scene, thumbnails=_thumbnails(frames.get(OVERVIEW, [])), hypotheses=hypotheses)
+
+    def _with_repeats_filled(self, scenes: Iterable[Scene]) -> Iterator[Scene]:
+        original = Scene(0, 0, [], [], [], [])
+        for scene in scenes:
+            if not scene.repeats:
+                yield (original := scene)
+                continue
+            evidence = [
+                *(item for item in original.evidence if item.detector in self._open_vocabulary),
+                *scene.evidence,
+            ]
+            embeddings = scene.embeddings or [replace(one, seconds=scene.start_seconds) for one in original.embeddings]
+            is_same = not self._own(original.evidence) and not self._own(scene.evidence)
+            yield replace(
+                scene,
+                evidence=evidence,
+                embeddings=embeddings,
+                thumbnails=[Frame(frame.image, scene.start_seconds) for frame in original.thumbnails[-1:]],
+                hypotheses=original.hypotheses if is_same else self._planner.hypotheses(evidence, embeddings),
+                label_scores=original.label_scores,
+                repeats=is_same,
+            )
+
+    def _own(self, evidence: Sequence[Evidence]) -> list[Evidence]:
+        return [one for one in evidence if one.detector not in self._open_vocabulary and one.kind not in DETAIL_KINDS]
+
+    def _say_the_same(self, first: Scene, second: Scene) -> bool:
+        ours, theirs = ([one.triple for one in self._planner.choose(scene.hypotheses, 1)] for scene in (first, second))
+        if ours != theirs or not ours or not (first.sure or second.sure):
+            return ours == theirs
+        first_clause, second_clause = (  # a sure finding may be said beside the triple
+            self._planner.plan(self._planner.choose(one.hypotheses, 1)[0], strongest(one.evidence), detail=False).clause
+            for one in (first, second)
+        )
+        return first_clause == second_clause
+
+
+def _thumbnails(frames: Sequence[Frame]) -> list[Frame]:
+    thumbnails = []
+    for index in sorted({len(frames) * sixth // 6 for sixth in (1, 3, 5)}) if frames else ():
+        picture = Image.fromarray(frames[index].image)
+        picture.thumbnail((THUMBNAIL_PIXELS, THUMBNAIL_PIXELS), Image.Resampling.BILINEAR)
+        thumbnails.append(Frame(np.asarray(picture), frames[index].seconds))
+    return thumbnails

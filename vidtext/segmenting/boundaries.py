@@ -1,0 +1,113 @@
+"""Finds where what happens may change, from small frames alone: cuts, dissolves and wipes, starts and stops."""
+
+import math
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import chain
+from typing import Literal, NamedTuple
+
+import numpy as np
+from PIL import Image
+
+from vidtext.segmenting.samples import Sample
+from vidtext.video.change import MIN_MOVING_SHARE, changed_pixels, small_grey
+
+CUT_DISTANCE = 0.25
+# These count steps, of which there are four a second.
+FLASH_STEPS = 2  # a picture that comes back this soon was only flashed
+REACH = 3  # on each side of a dissolve's middle, or of a start or stop
+LOOKAHEAD = REACH + 1
+PACE_RATIO = 4  # of the movement after a start to that before it
+
+
+class Look(NamedTuple):
+    layout: np.ndarray
+    palette: np.ndarray
+    grey: np.ndarray
+
+    @classmethod
+    def of(cls, image: np.ndarray) -> "Look":
+        picture = Image.fromarray(image).resize((32, 32), Image.Resampling.BOX)
+        colours = np.asarray(picture).reshape(-1, 3) // 52 @ np.array([25, 5, 1])
+        palette = np.bincount(colours, minlength=125) / len(colours)
+        return cls(np.asarray(picture.reduce(4)) / 255, palette, small_grey(image))
+
+    def distance(self, other: "Look") -> float:
+        return float(np.abs(self.layout - other.layout).mean() + np.abs(self.palette - other.palette).sum() / 4)
+
+    def moved_share(self, other: "Look") -> float:
+        return float(changed_pixels(self.grey, other.grey).mean())
+
+
+@dataclass
+class Step:
+    """A watched frame, with every sample from it up to the next. The measures are against the step before."""
+
+    seconds: float
+    look: Look
+    samples: list[Sample] = field(default_factory=list)
+    distance: float = 0.0
+    moved_share: float = 0.0
+    drift: float = 0.0  # the distance from the step twice REACH before
+    boundary: Literal["cut", "gradual"] | None = None
+
+
+def mark_boundaries(steps: Iterable[Step]) -> Iterator[Step]:
+    """The same steps, each about a second late, with their measures and boundaries filled in."""
+    for window, place in _windows(_measured(_without_flashes(steps)), behind=LOOKAHEAD, ahead=LOOKAHEAD):
+        near = window[max(0, place - REACH) : place + REACH + 1]
+        if not any(step.boundary == "cut" for step in near) and _is_gradual(window, place):
+            window[place].boundary = "gradual"
+        yield window[place]
+
+
+def _without_flashes(steps: Iterable[Step]) -> Iterator[Step]:
+    """A flashed step takes the look of the one before it."""
+    for window, place in _windows(steps, behind=1, ahead=FLASH_STEPS):
+        step, before = window[place], window[0].look
+        jump = step.look.distance(before)
+        if jump > CUT_DISTANCE / 2 and any(later.look.distance(before) < jump / 2 for later in window[place + 1 :]):
+            step.look = before
+        yield step
+
+
+def _measured(steps: Iterable[Step]) -> Iterator[Step]:
+    for window, place in _windows(steps, behind=2 * REACH, ahead=0):
+        step, before = window[place], window[max(0, place - 1)]
+        step.distance, step.moved_share = step.look.distance(before.look), step.look.moved_share(before.look)
+        step.drift = step.look.distance(window[0].look)
+        if step.distance > CUT_DISTANCE + (0 if before.boundary else before.distance / 2):
+            step.boundary = "cut"
+        yield step
+
+
+def _is_gradual(window: Sequence[Step], place: int) -> bool:
+    """Whether the picture drifts, or the movement starts or stops, more about this step than about its neighbours."""
+    if place < LOOKAHEAD or len(window) <= place + LOOKAHEAD:
+        return False
+    before, here, after = (window[at + REACH].drift for at in (place - 1, place, place + 1))
+    if before <= here > after and here > CUT_DISTANCE + window[place - REACH].drift / 2:
+        return True
+    before, here, after = (_pace_change(window, at) for at in (place - 1, place, place + 1))
+    return before <= here > after and here > math.log(PACE_RATIO)
+
+
+def _pace_change(window: Sequence[Step], place: int) -> float:
+    before, after = (
+        sum(step.moved_share for step in side) / REACH + MIN_MOVING_SHARE / 2
+        for side in (window[place - REACH : place], window[place : place + REACH])
+    )
+    return abs(math.log(after / before))
+
+
+def _windows(steps: Iterable[Step], *, behind: int, ahead: int) -> Iterator[tuple[list[Step], int]]:
+    """For each step: those around it, and its own place among them."""
+    passed: deque[Step] = deque(maxlen=behind)
+    coming: deque[Step] = deque()
+    for step in chain(steps, [None] * ahead):
+        if step:
+            coming.append(step)
+        if coming and (step is None or len(coming) > ahead):
+            yield [*passed, *coming], len(passed)
+            passed.append(coming.popleft())
