@@ -10,7 +10,7 @@ from vidtext import Embedding, Evidence, Frame, ModelError, Settings
 from vidtext.detection.toolkit import OVERVIEW, FittedWeights, content_box, is_card, largest, sigmoid
 from vidtext.models.siglip import Encoder, pool
 
-from .exposure import evened_out
+from .exposure import as_by_day, evened_out, is_night
 from .keyframes import select_keyframes
 
 MAX_FRAMES = 3
@@ -104,7 +104,9 @@ def embed_keyframes(encoder: Encoder, frames: Sequence[Frame]) -> list[Embedding
     frames = others if len(others) > 1 else frames
     extra = math.ceil(max(0, frames[-1].seconds - frames[0].seconds - ONE_FRAME_SECONDS) / SECONDS_PER_FRAME)
     weights = select_keyframes(frames, min(MAX_FRAMES, 1 + extra))
-    vectors = encoder.embed_images([evened_out(_without_bars(frames[index].image)) for index in weights])
+    images = [_without_bars(frames[index].image) for index in weights]
+    embedded = zip(images, encoder.embed_images(list(map(evened_out, images))), strict=True)
+    vectors = [as_by_day(vector) if is_night(image) else vector for image, vector in embedded]
     return [
         Embedding(vector, frames[index].seconds, encoder.name, weight)
         for vector, (index, weight) in zip(vectors, weights.items(), strict=True)

@@ -1,5 +1,6 @@
 """The first half of the pipeline: from a video's frames to scenes, each with its evidence and likely readings."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
@@ -13,7 +14,7 @@ from vidtext.detection.detector_set import DetectorSet
 from vidtext.detection.label_scores import LabelScorer
 from vidtext.planning import Planner
 from vidtext.segmenting.parts import Part, read_parts
-from vidtext.segmenting.scenes import Scene, goes_on, join, strongest, timed_by_sure_evidence
+from vidtext.segmenting.scenes import Scene, goes_on, join, strongest
 from vidtext.segmenting.views import Frames, flat_views
 from vidtext.video import Video
 
@@ -29,8 +30,6 @@ class SceneReader:
     def read(self, video: Video, threads: int, labels: LabelScorer | None, *, timeline: bool) -> Iterator[Scene]:
         """Parts that show one thing going on are joined."""
         parts = self.read_parts(video, threads, labels, timeline=timeline)
-        if self._detectors.has_closed_vocabulary:
-            parts = timed_by_sure_evidence(parts)
         scenes = join(parts, lambda first, second: goes_on(first, second) or self._say_the_same(first, second))
         # A scene's sentence may change as it grows. Checking again holds each back for a scene, which a stream cannot.
         return join(scenes, self._say_the_same) if video.can_repeat else scenes
@@ -53,7 +52,8 @@ class SceneReader:
         """Of a part that repeats the last, only the detectors with labels of their own are asked."""
         evidence, embeddings = self._detectors.detect(frames, skipping=self._open_vocabulary if part.repeats else ())
         sure = [item for item in self._own(evidence) if item.probability >= SURE_PROBABILITY and not item.is_background]
-        scene = Scene(part.start_seconds, part.end_seconds, evidence, embeddings, [], [], sure, None, part.follows_cut)
+        scene = Scene(part.start_seconds, part.end_seconds, evidence, embeddings, [], [], sure)
+        scene = replace(scene, follows_cut=part.follows_cut, movement=part.movement, verbs=self._verbs(evidence))
         if part.repeats:
             return replace(scene, repeats=True)
         if labels:
@@ -84,6 +84,13 @@ class SceneReader:
                 label_scores=original.label_scores,
                 repeats=is_same,
             )
+
+    def _verbs(self, evidence: Sequence[Evidence]) -> dict[str, float]:
+        verbs: dict[str, float] = defaultdict(float)
+        for item in evidence:
+            if item.kind == "activity" and (item.end_seconds is not None or item.detector not in self._open_vocabulary):
+                verbs[item.label.split()[0]] += item.probability
+        return dict(verbs)
 
     def _own(self, evidence: Sequence[Evidence]) -> list[Evidence]:
         return [one for one in evidence if one.detector not in self._open_vocabulary and one.kind not in DETAIL_KINDS]

@@ -19,7 +19,6 @@ class DetectorSet:
         self.samplings = [_sampling(detector) for _, detector in detectors]
         self.thread_safe = all(getattr(detector, "thread_safe", False) for _, detector in detectors)
         self.open_vocabulary = {name for name, one in self._detectors.items() if getattr(one, "open_vocabulary", False)}
-        self.has_closed_vocabulary = len(self.open_vocabulary) < len(detectors)
 
     def detect(
         self, frames_by_sampling: Mapping[Sampling, list[Frame]], *, skipping: Collection[str] = ()

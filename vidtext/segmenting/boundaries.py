@@ -14,6 +14,7 @@ from vidtext.segmenting.samples import Sample
 from vidtext.video.change import MIN_MOVING_SHARE, changed_pixels, small_grey
 
 CUT_DISTANCE = 0.25
+JUMP_DISTANCE, JUMP_RATIO, STEADY_SHARE = 0.015, 1.4, 0.15  # a cut between two takes from one camera
 # These count steps, of which there are four a second.
 FLASH_STEPS = 2  # a picture that comes back this soon was only flashed
 REACH = 3  # on each side of a dissolve's middle, or of a start or stop
@@ -50,15 +51,15 @@ class Step:
     distance: float = 0.0
     moved_share: float = 0.0
     drift: float = 0.0  # the distance from the step twice REACH before
-    boundary: Literal["cut", "gradual"] | None = None
+    boundary: Literal["cut", "slight"] | None = None
 
 
 def mark_boundaries(steps: Iterable[Step]) -> Iterator[Step]:
     """The same steps, each about a second late, with their measures and boundaries filled in."""
     for window, place in _windows(_measured(_without_flashes(steps)), behind=LOOKAHEAD, ahead=LOOKAHEAD):
         near = window[max(0, place - REACH) : place + REACH + 1]
-        if not any(step.boundary == "cut" for step in near) and _is_gradual(window, place):
-            window[place].boundary = "gradual"
+        if not any(step.boundary == "cut" for step in near) and _is_slight(window, place):
+            window[place].boundary = "slight"
         yield window[place]
 
 
@@ -82,10 +83,14 @@ def _measured(steps: Iterable[Step]) -> Iterator[Step]:
         yield step
 
 
-def _is_gradual(window: Sequence[Step], place: int) -> bool:
-    """Whether the picture drifts, or the movement starts or stops, more about this step than about its neighbours."""
+def _is_slight(window: Sequence[Step], place: int) -> bool:
+    """Whether the picture jumps or drifts, or the movement starts or stops, more here than at the steps beside."""
     if place < LOOKAHEAD or len(window) <= place + LOOKAHEAD:
         return False
+    previous, step, following = window[place - 1 : place + 2]
+    is_steady = max(previous.moved_share, following.moved_share) < STEADY_SHARE
+    if is_steady and step.distance > JUMP_DISTANCE + JUMP_RATIO * max(previous.distance, following.distance):
+        return True
     before, here, after = (window[at + REACH].drift for at in (place - 1, place, place + 1))
     if before <= here > after and here > CUT_DISTANCE + window[place - REACH].drift / 2:
         return True

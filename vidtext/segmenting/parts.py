@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from vidtext.core.evidence import CUT_WATCH, OVERVIEW, Frame, Sampling
-from vidtext.segmenting.boundaries import CUT_DISTANCE, Look, Step, mark_boundaries
+from vidtext.segmenting.boundaries import CUT_DISTANCE, PACE_RATIO, Look, Step, mark_boundaries
 from vidtext.segmenting.samples import Sample, read_samples
 from vidtext.video import Video
 from vidtext.video.change import MIN_MOVING_SHARE
@@ -13,7 +13,7 @@ EVERY_PICTURE = Sampling(frames_per_second=120, short_side_pixels=112)
 BLINK_SECONDS = 1  # a clip this short is not called blank before each of its pictures is seen
 CLIP_SECONDS = 30  # a video up to this long is taken whole, unless its timeline is asked for
 PART_SECONDS, TIMELINE_PART_SECONDS = 10, 2.9
-MIN_PART_SECONDS = {"cut": 0.7, "gradual": 1.2}  # by the boundary that ends it; a fast pan is no scene
+MIN_PART_SECONDS = {"cut": 0.7, "slight": 1.2}  # by the boundary that ends it; a fast pan is no scene
 
 
 @dataclass
@@ -22,6 +22,7 @@ class Part:
     end_seconds: float = 0
     frames: dict[Sampling, list[Frame]] = field(default_factory=dict)
     follows_cut: bool = False
+    movement: tuple[float, float] | None = None  # when it starts and stops
     repeats: bool = False  # nothing has moved or changed since the last part that does not repeat began
     _only_stand_in: set[Sampling] = field(default_factory=set)
 
@@ -96,7 +97,7 @@ def _runs(steps: Iterator[Step], usual_seconds: float) -> Iterator[tuple[list[St
         if step.boundary and seconds >= MIN_PART_SECONDS[step.boundary]:
             yield run, step.seconds
             run = []
-        elif seconds >= usual_seconds + MIN_PART_SECONDS["gradual"]:
+        elif seconds >= usual_seconds + MIN_PART_SECONDS["slight"]:
             kept = sum(one.seconds - run[0].seconds < usual_seconds for one in run)
             yield run[:kept], [*run, step][kept].seconds
             run = run[kept:]
@@ -109,6 +110,7 @@ def _parts(runs: Iterator[tuple[list[Step], float | None]], start_seconds: float
     still: Look | None = None  # of the part that the next may repeat
     for run, end_seconds in runs:
         part = Part(start_seconds, end_seconds or 0, follows_cut=bool(run) and run[0].boundary == "cut")
+        part.movement = _movement(run, end_seconds)
         for step in run:
             for sample in step.samples:
                 part.add(sample)
@@ -117,6 +119,14 @@ def _parts(runs: Iterator[tuple[list[Step], float | None]], start_seconds: float
             still = run[0].look if run and all(step.moved_share <= MIN_MOVING_SHARE for step in run[1:]) else None
         yield part
         start_seconds = end_seconds or 0
+
+
+def _movement(run: list[Step], end_seconds: float | None) -> tuple[float, float] | None:
+    """Only where it is seen to start or stop, unlike that of leaves or waves."""
+    least = max([MIN_MOVING_SHARE, *(step.moved_share / PACE_RATIO for step in run)])
+    moving = [step.seconds for step in run if step.moved_share > least]
+    is_brief = end_seconds is not None and end_seconds - run[0].seconds < TIMELINE_PART_SECONDS
+    return (moving[0], moving[-1]) if moving and (is_brief or len(moving) < len(run)) else None
 
 
 def _is_unchanged(look: Look, earlier: Look) -> bool:

@@ -11,10 +11,8 @@ from vidtext.core.evidence import Embedding, Evidence, Frame
 
 KEPT_HYPOTHESES, KEPT_EVIDENCE, KEPT_THUMBNAILS = 200, 600, 3
 RECENT_EMBEDDINGS = 12
-SAME_LOOK = 0.8  # the cosine of two parts of one scene
-SAME_ACTION = 0.3  # the share of their likely verbs that they must also have in common
-BRIEF_SECONDS = 1.2  # too short to judge its action
-LEAVING_SECONDS = 2.6
+SAME_LOOK = 0.72  # the cosine of two parts of one scene
+VERB_CHANGE = 0.27  # a rise or fall in a verb's probability that is more than noise
 GAP_SECONDS = 1.5  # a shorter blank is no event
 SIGHTING_SECONDS = 1  # how long evidence with only a start is taken to last
 
@@ -32,6 +30,9 @@ class Scene:
     sure: list[Evidence] = field(default_factory=list)  # what detectors with a few chosen labels are sure of
     label_scores: dict[str, float] | None = None
     follows_cut: bool = False
+    # These two are of its last part.
+    movement: tuple[float, float] | None = None
+    verbs: dict[str, float] = field(default_factory=dict)  # seen in motion, or by a detector with labels of its own
     repeats: bool = False  # its picture is that of the scene before
 
     @property
@@ -41,7 +42,7 @@ class Scene:
     def followed_by(self, other: "Scene") -> "Scene":
         """Its readings are those of both, by their share of the time."""
         if _is_copy(self, other):
-            return replace(self, end_seconds=other.end_seconds)
+            return replace(self, end_seconds=other.end_seconds, movement=None)
         mixture: dict[object, float] = defaultdict(float)
         likeliest_seen: dict[object, Hypothesis] = {}
         weighted = [(one.probability * scene.seconds, one) for scene in (self, other) for one in scene.hypotheses]
@@ -67,6 +68,8 @@ class Scene:
             thumbnails=thumbnails,
             hypotheses=[likeliest_seen[key]._replace(probability=weight / total) for key, weight in likeliest],
             sure=other.sure or self.sure,
+            movement=other.movement,
+            verbs=other.verbs if other.hypotheses else self.verbs,
             label_scores=highest_scores(self.label_scores, other.label_scores),
         )
 
@@ -94,23 +97,11 @@ def join(scenes: Iterable[Scene], belong_together: Callable[[Scene, Scene], bool
         elif belong_together(current, scene):
             current = current.followed_by(scene)
         else:
-            yield current
-            current = scene
+            seconds = _change_seconds(current, scene)
+            yield replace(current, end_seconds=seconds)
+            current = replace(scene, start_seconds=seconds)
     if current:
         yield current
-
-
-def timed_by_sure_evidence(scenes: Iterable[Scene]) -> Iterator[Scene]:
-    """Where sure evidence comes or goes with no cut, move the boundary to the time that it gives."""
-    before = None
-    for scene in scenes:
-        if before and not scene.follows_cut and (seconds := _change_seconds(before, scene)) is not None:
-            before, scene = replace(before, end_seconds=seconds), replace(scene, start_seconds=seconds)
-        if before:
-            yield before
-        before = scene
-    if before:
-        yield before
 
 
 def goes_on(scene: Scene, part: Scene) -> bool:
@@ -122,11 +113,9 @@ def goes_on(scene: Scene, part: Scene) -> bool:
     if part.repeats:
         return True
     if scene.hypotheses[0].nobody != part.hypotheses[0].nobody:
-        # Somebody who leaves is too little in view to be seen, but the movement is theirs.
-        is_moving = any(item.end_seconds is not None for item in part.evidence)
-        return part.hypotheses[0].nobody and is_moving and part.seconds < LEAVING_SECONDS and not part.follows_cut
-    is_brief = min(scene.seconds, part.seconds) < BRIEF_SECONDS
-    return likeness(scene, part) >= SAME_LOOK and (is_brief or overlap(scene, part) >= SAME_ACTION)
+        return False
+    change = max((abs(scene.verbs.get(one, 0) - part.verbs.get(one, 0)) for one in scene.verbs | part.verbs), default=0)
+    return change < VERB_CHANGE and likeness(scene, part) >= SAME_LOOK
 
 
 def likeness(scene: Scene, part: Scene) -> float:
@@ -139,19 +128,6 @@ def likeness(scene: Scene, part: Scene) -> float:
     return 0.0
 
 
-def overlap(first: Scene, second: Scene) -> float:
-    """How alike their distributions over verbs are (the Bhattacharyya coefficient)."""
-    ours, theirs = _verb_shares(first), _verb_shares(second)
-    return sum((share * theirs[verb]) ** 0.5 for verb, share in ours.items())
-
-
-def _verb_shares(scene: Scene) -> dict[str, float]:
-    shares: dict[str, float] = defaultdict(float)
-    for triple, probability, *_ in scene.hypotheses:
-        shares[triple.verb] += probability
-    return shares
-
-
 def _is_copy(scene: Scene, part: Scene) -> bool:
     return part.repeats and scene.hypotheses is part.hypotheses
 
@@ -160,12 +136,20 @@ def _sure_labels(scene: Scene) -> set[str]:
     return {item.label for item in scene.sure}
 
 
-def _change_seconds(before: Scene, after: Scene) -> float | None:
+def _change_seconds(before: Scene, after: Scene) -> float:
+    """When sure evidence comes or goes. Or somebody does, who is too little in view to be seen, but moves."""
     new = [item.seconds for item in after.sure if item.label not in _sure_labels(before) and item.seconds is not None]
     gone = [
         item.end_seconds or item.seconds + SIGHTING_SECONDS
         for item in before.sure
         if item.label not in _sure_labels(after) and item.seconds is not None
     ]
-    seconds = min(new) if new else min(max(gone), before.end_seconds) if gone else None
-    return seconds if seconds is not None and before.start_seconds < seconds < after.end_seconds else None
+    seconds, nobody = after.start_seconds, [one.hypotheses[0].nobody for one in (before, after) if one.hypotheses]
+    if new or gone:
+        seconds = min(new) if new else min(max(gone), seconds)
+    elif nobody == [False, True] and after.movement:
+        seconds = after.movement[1]
+    elif nobody == [True, False] and before.movement and before.movement[1] > seconds - SIGHTING_SECONDS:
+        seconds = before.movement[0]
+    is_possible = before.start_seconds < seconds < after.end_seconds and not after.follows_cut
+    return seconds if is_possible else after.start_seconds

@@ -81,7 +81,8 @@ class Proposer:
 
     def _as_usually_said(self, noun: str) -> Participant:
         entry = self._lexicon.nouns.get(noun)
-        return Participant(noun, entry.form if entry and entry.form in ("plural", "the", "bare") else None)
+        forms = ("plural", "the", "bare") if entry and entry.category == "abstract" else ("plural", "the")
+        return Participant(noun, entry.form if entry and entry.form in forms else None)
 
     def _is_mass(self, noun: str) -> bool:
         return noun in self._lexicon.nouns and self._lexicon.nouns[noun].mass
@@ -132,8 +133,15 @@ class Proposer:
         rows = [row for shares in seen.adjunct_shares.values() for row in _best(shares, ADJUNCTS)]
         adjuncts = {row: self._table.adjunct(row) for row in rows}
         return {
-            row: one for row, one in adjuncts.items() if not (seen.nobody and self._is_of_a_being(one.participant.noun))
+            row: one
+            for row, one in adjuncts.items()
+            if not (seen.nobody and self._is_of_a_being(one.participant.noun)) and not self._is_misplaced(one)
         }
+
+    def _is_misplaced(self, adjunct: Adjunct) -> bool:
+        """A place with another preposition than most writers give it: "in a stage"."""
+        usual, *_ = self._usage.settings.get(adjunct.participant.noun, [adjunct.preposition])
+        return adjunct.role == "place" and adjunct.preposition != usual
 
     def _extensions(
         self, subjects: tuple[Participant, ...], action: Action, row: int, adjuncts: dict[int, Adjunct]
