@@ -21,8 +21,10 @@ class Peer:
         self.processor = transformers.AutoProcessor.from_pretrained(MODEL, do_image_splitting=False)
         self.model = transformers.AutoModelForImageTextToText.from_pretrained(MODEL, dtype=dtype).eval()
 
-    def describe(self, clip, *, one_frame=False):
+    def describe(self, clip, *, one_frame=False, most_frames=None):
         images = middle_frame(clip) if one_frame else frame_each_second(clip)
+        if most_frames and len(images) > most_frames:
+            images = [images[(2 * place + 1) * len(images) // (2 * most_frames)] for place in range(most_frames)]
         content = [*({"type": "image"} for _ in images), {"type": "text", "text": PROMPT}]
         prompt = self.processor.apply_chat_template([{"role": "user", "content": content}], add_generation_prompt=True)
         inputs = self.processor(text=prompt, images=[images], size={"longest_edge": 512}, return_tensors="pt")

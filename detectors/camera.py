@@ -13,6 +13,7 @@ from vidtext.detection.toolkit import CUT_WATCH
 from .tracking import background_transform
 
 MIN_SPEED = 0.03  # of the picture in a second; a slower drift is hard to see
+EDGE_LEVELS, STILL_LEVELS = 20, 3  # of 255
 MAX_STEPS = 24
 NO_BOXES = np.zeros((0, 4))
 
@@ -36,6 +37,9 @@ class CameraDetector:
 def _movement(before: Frame, after: Frame) -> str | None:
     """None across a cut."""
     first, second = (cv2.cvtColor(frame.image, cv2.COLOR_RGB2GRAY) for frame in (before, after))
+    edges = cv2.morphologyEx(first, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)) > EDGE_LEVELS
+    if first.shape == second.shape and edges.any() and np.median(cv2.absdiff(first, second)[edges]) < STILL_LEVELS:
+        return "still"  # most edges stay where they were, however large whatever passes by
     transform = background_transform(first, second, NO_BOXES)
     if transform is None:
         return None

@@ -29,6 +29,13 @@ from vidtext.wording.details import word_details
 ALTERNATIVES = 4
 
 
+class Detections(list[Evidence]):
+    """A clip's evidence, which keeps its embeddings at hand for `interpret`."""
+
+    def __init__(self) -> None:
+        self.embeddings: list[Embedding] = []
+
+
 class Describer:
     """Loads the models once, fetching and preparing them on first use.
 
@@ -124,17 +131,19 @@ class Describer:
 
     def detect(
         self, source: Source | Video, *, start_seconds: float | None = None, end_seconds: float | None = None
-    ) -> list[Evidence]:
+    ) -> Detections:
         """The evidence alone, likeliest first."""
-        evidence: list[Evidence] = []
+        evidence = Detections()
         with self._open(source, start_seconds, end_seconds) as video:
             for scene in self._scenes.read_parts(video, self._threads, self._labels, timeline=False):
-                evidence = strongest([*evidence, *scene.evidence])
+                evidence[:] = strongest([*evidence, *scene.evidence])
+                evidence.embeddings += scene.embeddings
         return evidence
 
     def interpret(self, evidence: Iterable[Evidence], embeddings: Sequence[Embedding] = ()) -> Statement:
         """What would be said of a clip with this evidence."""
         found = list(evidence)
+        embeddings = embeddings or (evidence.embeddings if isinstance(evidence, Detections) else ())
         return self._statement(Scene(0, 0, found, list(embeddings), [], self.planner.hypotheses(found, embeddings)))
 
     def _open(self, source: Source | Video, start_seconds: float | None, end_seconds: float | None) -> Video:

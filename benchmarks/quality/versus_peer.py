@@ -1,59 +1,38 @@
-"""Quality and speed against the peer, on the same clips in the same run."""
+"""Out-of-fold sentences beside the peer's, on all of the MSVD clips and on the reserved MSR-VTT ones."""
 
 import argparse
-import subprocess
-import sys
-import time
+import json
 from pathlib import Path
 
-import vidtext
-from benchmarks.measuring import DATA, measure
+from benchmarks.measuring import DATA
 from benchmarks.peer import Peer
 from vidtext.evaluation.captions import read_captioned_clips, score_captions
+
+MSRVTT_FRAMES = 4  # these clips are long, and the peer is slow
+
+
+def read_lines(path: Path) -> list[dict]:
+    return [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "data", type=Path, nargs="?", default=DATA / "msvd", help="a folder with clips/ and captions.json"
-    )
-    parser.add_argument("--every", type=int, default=1, help="take every Nth clip; CIDEr is then not comparable")
+    parser.add_argument("sentences", type=Path, help="from: python -m scripts.fit_planner --reserved --sentences FILE")
+    parser.add_argument("data", type=Path, nargs="?", default=DATA)
     arguments = parser.parse_args()
-    captions = dict(list(read_captioned_clips(arguments.data).items())[:: arguments.every])
-    clips = list(captions)
-
-    describer, peer = vidtext.Describer(), Peer()
-    systems = {
-        "vidtext, describe_many": lambda some: [one.sentence for one in describer.describe_many(some)],
-        "vidtext, one at a time": lambda some: [describer.describe(clip).sentence for clip in some],
-        "peer, one frame": lambda some: [peer.describe(clip, one_frame=True) for clip in some],
-        "peer": lambda some: [peer.describe(clip) for clip in some],
-    }
-    seconds, said = {}, {}
-    for name, describe in systems.items():
-        describe(clips[:1])
-        started = time.perf_counter()
-        said[name] = describe(clips)
-        seconds[name] = (time.perf_counter() - started) / len(clips)
-
-    print(f"{len(clips)} clips, models loaded, decoding included")
-    print("| system | s a clip | x peer | x peer on one frame | CIDEr | BLEU-4 | unsupported |\n|" + "---|" * 7)
-    for name, cost in seconds.items():
-        scores = score_captions(said[name], list(captions.values()))
-        ratios = f"{seconds['peer'] / cost:.1f} | {seconds['peer, one frame'] / cost:.1f}"
-        print(
-            f"| {name} | {cost:.3f} | {ratios} | {scores.cider:.0f} | {scores.bleu4:.0f} | {scores.unsupported:.0f}% |"
-        )
-
-    ten_seconds = min(describer.describe_many(clips), key=lambda one: abs(one.duration_seconds - 10))
-    print(f"\nA whole process on a clip of {ten_seconds.duration_seconds:.1f} s, best of three")
-    commands = {"vidtext": ["-m", "vidtext", "describe"], "peer": ["-m", "benchmarks.peer"]}
-    for name, command in commands.items():
-        cost = min(measure([sys.executable, *command, ten_seconds.path]) for _ in range(3))
-        print(f"{name}: {cost.seconds:.2f} s, {cost.peak_megabytes:.0f} MB")
-
-    runs = {subprocess.check_output([sys.executable, "-m", "vidtext", "describe", "--json", *clips]) for _ in range(2)}
-    print("\nTwo processes print the same bytes:", len(runs) == 1)
+    ours = {record["clip"]: record for record in read_lines(arguments.sentences)}
+    msvd, msrvtt = (read_captioned_clips(arguments.data / name) for name in ("msvd", "msrvtt"))
+    reserved = {clip: captions for clip, captions in msrvtt.items() if ours[clip.stem]["reserved"]}
+    stored, peer = read_lines(arguments.data / "msvd" / "peer-sentences.jsonl"), Peer()
+    theirs = {Path(record["clip"]).stem: record["sentence"] for record in stored}
+    theirs |= {clip.stem: peer.describe(clip, most_frames=MSRVTT_FRAMES) for clip in reserved}
+    systems = {"vidtext": {name: record["sentence"] for name, record in ours.items()}, "the peer": theirs}
+    print("| clips | system | CIDEr | standard error | BLEU-4 | unsupported |\n|" + "---|" * 6)
+    for name, clips in (("MSR-VTT", reserved), ("MSVD", msvd)):
+        for system, said in systems.items():
+            scores = score_captions([said[clip.stem] for clip in clips], list(clips.values()))
+            figures = f"{scores.cider:.1f} | {scores.cider_error:.1f} | {scores.bleu4:.0f} | {scores.unsupported:.1f}%"
+            print(f"| {len(clips)} of {name} | {system} | {figures} |")
 
 
 if __name__ == "__main__":

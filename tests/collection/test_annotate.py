@@ -68,6 +68,8 @@ class Job:
     def held_at_a_cat(self, *more, **options):
         (self.folder / "hold-cats").touch()
         command = [sys.executable, "-m", "vidtext", *map(str, self.arguments(*more))]
+        # A shell starts background jobs with Ctrl-C ignored, and children inherit that.
+        signal.signal(signal.SIGINT, signal.default_int_handler)
         with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, process_group=0, **options) as run:
             try:
                 wait_until(lambda: "cat" in self.orders() or run.poll() is not None)

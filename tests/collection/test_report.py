@@ -11,7 +11,6 @@ from benchmarks.browsing import chromium
 from vidtext import Alternative, Description, Frame, InputError
 from vidtext.collection.report.page import write_report
 from vidtext.collection.store.moments import store_path
-from vidtext.core.notebook import to_html
 
 HTML = """</script><!--<img src=x onerror="window.hacked=1"><b>&amp;'{{7*7}}"""
 STORY = "javascript:a #1 100%?<b>é.webm"
@@ -222,7 +221,7 @@ def test_unusable_annotations_are_named_and_leave_no_page(text, cause, tmp_path)
 
 
 def test_a_notebook_shows_frames_and_text(visit, tmp_path):
-    cells = "".join(f"<section>{to_html(statement)}</section>" for statement in (*CLIPS[2:], EVENTS[1], HOSTILE))
+    cells = "".join(f"<section>{statement._repr_html_()}</section>" for statement in (*CLIPS[2:], EVENTS[1], HOSTILE))
     (tmp_path / "cells.html").write_text(f'<meta charset="utf-8">{cells}', encoding="utf-8")
     page = visit(tmp_path / "cells.html")
     expect(page.locator("section")).to_contain_text(["frying", "Nothing to see", "not a video", "hungry", HTML])

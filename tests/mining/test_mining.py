@@ -89,11 +89,14 @@ def test_the_shipped_knowledge_is_wide_small_and_free_of_msvd():
 
 
 def test_a_corpus_of_clips_gives_its_own_clauses_and_similar_captions(tmp_path):
-    clips = ["A man and a woman are dancing in a barn.\nTwo people are dancing.", "A robot is welding.\nA robot welds."]
+    clips = [
+        "A boy and a girl are dancing in a barn.\nA girl is dancing.\nA boy is dancing.\nTwo people are dancing.",
+        "A robot is welding.\nA robot welds.",
+    ]
     (tmp_path / "corpus.txt").write_text("\n\n".join(clips))
     knowledge = vidtext.mine([tmp_path / "corpus.txt"], tmp_path / "own", keep_feelings=True)
     table = knowledge.clauses
     assert knowledge.captions.clip_count == 2
-    assert ["man", "woman"] in [[one.noun for one in table.subject(row)] for row in range(len(table.subjects))]
+    assert ["boy", "girl"] in [[one.noun for one in table.subject(row)] for row in range(len(table.subjects))]
     assert "robot" in table.doers[table.by_phrase["weld", None, None]]
     assert "dancing in a barn" in knowledge.motion_vectors.labels

@@ -18,7 +18,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from vidtext import ModelError
-from vidtext.models import runtime
+from vidtext.models import runtime, xclip
 from vidtext.models.cache import prepared
 from vidtext.models.checkpoint import Checkpoint
 from vidtext.models.hub import Repository, Slice, Span, load_hub
@@ -97,9 +97,10 @@ def test_the_command_line_names_a_dead_proxy(cli, hub, example_clip, tmp_path):
     assert re.search(r"ConnectError.*through the proxy in http_proxy", result.stderr)
 
 
-def test_describing_needs_the_image_tower_alone_and_mends_it(cli, describer, example_clip, tmp_path):
+def test_describing_needs_no_text_tower_and_mends_a_damaged_one(cli, describer, example_clip, tmp_path):
     Repository(model.PINNED).snapshot()  # so that mending needs no download
     copy = shutil.copytree(cpu.prepare("image"), tmp_path / "models" / cpu.prepare("image").name)
+    video = shutil.copytree(xclip.prepare("video"), copy.with_name(xclip.prepare("video").name))
     with (copy / "model.bin").open("r+b") as file:
         file.seek(40_000_000)
         file.write(bytes(4096))
@@ -107,7 +108,7 @@ def test_describing_needs_the_image_tower_alone_and_mends_it(cli, describer, exa
     assert "is damaged; preparing it again" in result.stderr
     assert result.stdout.splitlines()[0] == describer.describe(example_clip, end_seconds=1).sentence
     assert (copy / "model.bin").read_bytes() == (cpu.prepare("image") / "model.bin").read_bytes()
-    assert [path for path in copy.parent.iterdir() if path.is_dir()] == [copy]
+    assert {path for path in copy.parent.iterdir() if path.is_dir()} == {copy, video}
 
 
 @pytest.mark.parametrize("name", ["tokenizer.model", "checksums.json"])

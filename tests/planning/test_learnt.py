@@ -59,9 +59,17 @@ def test_detail_tells_how_the_camera_moves(cli, example_clip, tmp_path, crop, mo
 
 def test_a_thing_from_another_detector_is_mentioned_with_no_verb_made_up(describer, short_clip):
     seen = describer.describe(short_clip)
-    evidence = [*describer.detect(short_clip), vidtext.Evidence("smoke", probability=0.9, detector="mine")]
+    evidence = [*describer.detect(short_clip), *(vidtext.Evidence(one, detector="mine") for one in ("smoke", "helmet"))]
     said = describer.interpret(evidence, seen.embeddings)
-    assert said.sentence == seen.sentence.replace(".", " with smoke in view.")
+    assert said.sentence == seen.sentence.replace(".", " with smoke and a helmet in view.")
+
+
+def test_scenery_stays_empty_when_interpreted_and_beside_a_classifier(describer, shared_data):
+    clip = min((shared_data / "nobody").iterdir())
+    evidence, said = describer.detect(clip), describer.describe(clip)
+    assert describer.interpret(evidence).sentence == said.sentence
+    evidence += (vidtext.Evidence(verb, "activity", p, detector="mine") for verb, p in (("jump", 0.9), ("sit", 0.1)))
+    assert describer.interpret(evidence).sentence == said.sentence
 
 
 def test_a_knowledge_folders_own_weights_are_used_and_checked(tmp_path):

@@ -119,8 +119,8 @@ def spoil(source, target, bytes_per_error, from_seconds=0, to_seconds=99):
 @pytest.mark.parametrize("bytes_per_error", [1, 10, 100])
 def test_a_wholly_corrupt_video_is_refused(scene, tmp_path, coding, bytes_per_error):
     ffmpeg(f"-i {{}} -threads 1 -c:v {coding} {{}}", scene, tmp_path / "sound.mp4")
-    with pytest.raises(VideoError, match=r"corrupt\.mp4: .*none of its frames can be decoded"):
-        times(spoil(tmp_path / "sound.mp4", tmp_path / "corrupt.mp4", bytes_per_error))
+    with pytest.raises(VideoError, match=r"corrupt\.mp4: .*(none of its frames can be decoded|the limit is 8K)"):
+        times(spoil(tmp_path / "sound.mp4", tmp_path / "corrupt.mp4", bytes_per_error))  # it may spoil the size too
 
 
 def test_a_ruined_stretch_is_left_out(scene, tmp_path):

@@ -7,12 +7,13 @@ from typing import NamedTuple
 from vidtext.core.clause import MANY, NUMBERS
 from vidtext.knowledge import Knowledge
 from vidtext.knowledge.function_words import DETERMINERS, PARTICLES, PREPOSITIONS
-from vidtext.knowledge.inflection import base_forms, conjugate
+from vidtext.knowledge.inflection import base_forms, conjugate, plural_of
 from vidtext.knowledge.lexicon import PLAIN_PEOPLE
 from vidtext.knowledge.typed_words import leading_preposition, singular, split_label, verb_lemma, without_leading
 
 COUNTS = {word: count for count, word in NUMBERS.items()}
-ABSENCE = re.compile(r"(?:no|without|missing)[ -](?:an? )?(?=\w)", re.IGNORECASE)
+DENIAL = re.compile(r"(?:is|are|does|do)(?:n['\u2019]?t| not) (?=\w)", re.IGNORECASE)
+ABSENCE = re.compile(r"(?:no|non|without|missing)[ -](?:an? )?(?=\w)", re.IGNORECASE)
 
 
 class Predicate(NamedTuple):
@@ -25,6 +26,10 @@ class Predicate(NamedTuple):
 class LabelReader:
     def __init__(self, knowledge: Knowledge) -> None:
         self._lexicon, self._usage = knowledge.lexicon, knowledge.usage
+        self._knowledge = knowledge
+        # Some verbs are known only with a particle, and the dictionary is slow to load.
+        heads = {verb.participle.split()[0]: name.split()[0] for name, verb in self._lexicon.verbs.items()}
+        self._phrasal_heads = {word: head for word, head in heads.items() if word not in self._lexicon.verb_bases}
         self.noun = lru_cache(maxsize=50_000)(self._noun)
         self.activity = lru_cache(maxsize=50_000)(self._activity)
 
@@ -58,12 +63,19 @@ class LabelReader:
         if (numbered := re.fullmatch(r"\d{1,2}-([A-Za-z]+)", label)) and self._verb(numbered[1].lower(), alone=False):
             label = numbered[1]  # the folder "1-walk"
         words = split_label(label)
+        if denial := DENIAL.match(" ".join(words)):
+            words = ["not", *" ".join(words)[denial.end() :].split()]
+        if len(words) > 1 and words[-1].lower() == "detected":
+            del words[-1]
         if len(words) > 1 and words[1].endswith("ing") and words[0].lower() in PLAIN_PEOPLE:
             del words[0]  # "person walking"
         lower = [word.lower() for word in words]
         if len(words) > 1 and lower[0] == "not":
             denied = self._activity(" ".join(words[1:]))
             return denied._replace(verb=f"not {denied.verb}")
+        compound = self._lexicon.singulars.get(" ".join(lower))
+        if compound and len(words) > 1 and ("do", None, compound) in self._knowledge.clauses.by_phrase:
+            return Predicate("do", None, compound, " ".join(words))  # "jumping jacks"
         if self._is_state(lower):
             return Predicate("be", None, " ".join(lower), " ".join(lower))
         verb = self._verb(lower[0], alone=len(words) == 1 and not words[0].isupper())
@@ -72,6 +84,8 @@ class LabelReader:
         if verb is None and len(words) > 1 and (words[0][0].isdigit() or lower[0] in COUNTS):
             # A singular gets no wording of its own, so that the realizer adds an article: "a 360 flip".
             return Predicate("do", None, self._noun(label), " ".join(words) if self.count(label) > 1 else None)
+        if verb is None and len(words) == 1 and self._is_countable(lower[0]):
+            return Predicate("do", None, lower[0])  # "a handshake"
         if verb is None:
             return Predicate("do", None, self._noun(label), " ".join(words))  # "yoga", "wave2"
         if len(words) > 1 and lower[1] in PARTICLES and self._is_particle(verb, lower[1], words[2:]):
@@ -92,9 +106,15 @@ class LabelReader:
 
     def _verb(self, word: str, *, alone: bool) -> str | None:
         """An unknown word is taken for a verb if it is the whole label."""
-        if lemma := verb_lemma(word, self._lexicon):
+        if lemma := self._phrasal_heads.get(word) or verb_lemma(word, self._lexicon):
             return lemma
-        return word if alone and word.isalpha() and not self._lexicon.known_noun(word) else None
+        is_noun = self._lexicon.known_noun(word) or base_forms(word, "NOUN")
+        return word if alone and word.isalpha() and not is_noun else None
+
+    def _is_countable(self, word: str) -> bool:
+        if entry := self._lexicon.nouns.get(word):
+            return entry.form == "a" and not entry.mass
+        return word in base_forms(word, "NOUN") and plural_of(word) != word
 
     def _is_particle(self, verb: str, word: str, rest: list[str]) -> bool:
         """Tell the particle of "picking up a ball" from the preposition of "walking up a hill"."""

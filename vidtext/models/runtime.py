@@ -16,6 +16,7 @@ from vidtext.core.errors import ModelError
 # How many activations share one scale, by the CPU's architecture. Arm's int8 kernel (KleidiAI) takes only whole
 # rows, which OpenVINO spells as the largest size. On x86 without VNNI, OpenVINO leaves activations unquantised.
 GROUP_SIZES = {"intel64": 128, "arm64": 2**64 - 1}
+ISAS_WITHOUT_VNNI = ("SSE41", "AVX", "AVX2", "AVX512_CORE")
 
 # OpenVINO's bindings deadlock if two threads make their first conversion to or from NumPy at once.
 _CONVERTING = threading.Lock()
@@ -33,6 +34,9 @@ def load_openvino() -> Any:
 def int8_properties(core: Any) -> dict[str, Any]:
     """Activations are quantised as they come. Fixed scales are faster, but a few huge activations spoil them."""
     group_size = GROUP_SIZES.get(core.get_property("CPU", "DEVICE_ARCHITECTURE"), 0)
+    # OpenVINO asks the CPU whether it has VNNI, and so misses a cap that the user has put on its kernels.
+    if os.environ.get("ONEDNN_MAX_CPU_ISA", "").upper() in ISAS_WITHOUT_VNNI:
+        group_size = 0
     return {"INFERENCE_PRECISION_HINT": "f32", "DYNAMIC_QUANTIZATION_GROUP_SIZE": str(group_size)}
 
 

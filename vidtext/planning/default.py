@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
-from itertools import chain
 
 from vidtext.core.clause import IN_VIEW, Adjunct, Hypothesis, Participant
 from vidtext.core.description import Word
@@ -11,7 +10,7 @@ from vidtext.knowledge import Knowledge
 from vidtext.knowledge.labels import LabelReader
 from vidtext.planning import Plan, Wording
 from vidtext.planning.closed_vocabulary import consensus
-from vidtext.planning.closed_vocabulary.findings import FITTING, UNLISTED, promote_fitting, winners_only
+from vidtext.planning.closed_vocabulary.findings import FITTING, UNLISTED, classifiers_of, promote_fitting, winners_only
 from vidtext.planning.closed_vocabulary.planner import ClosedVocabularyPlanner
 from vidtext.planning.details import plan_details
 from vidtext.planning.explanation import Explainer
@@ -33,8 +32,11 @@ class DefaultPlanner:
         own = [item for item in self._own(evidence) if not self.reader.absent_thing(item.label)]
         if not (self.learnt and scored):
             return self._closed.hypotheses(own, ())
-        detected = (item for item in own if item.detector != OWN_LABELS)
-        learnt = self.learnt.hypotheses(scored, embeddings, somebody=any(map(self._shows_somebody, detected)))
+        # A classifier must choose a class whatever it is shown, so it is no witness that anybody is there.
+        forced = {OWN_LABELS, *classifiers_of(evidence)}
+        somebody = any(self._shows_somebody(item) for item in own if item.detector not in forced)
+        learnt = self.learnt.hypotheses(scored, embeddings, somebody=somebody)
+        own = [item for item in own if not (learnt[0].nobody and item.kind == "activity" and item.detector in forced)]
         if not own:
             return learnt
         return [one._replace(nobody=learnt[0].nobody) for one in self._closed.hypotheses(own, learnt)] or learnt
@@ -50,8 +52,10 @@ class DefaultPlanner:
         clause = choice.clause or explainer.clause(rich=detail, trusted=lambda name: name not in self._open_vocabulary)
         words = explainer.words(clause)
         if unsaid := self._unsaid(evidence, words):
-            clause = clause._replace(adjuncts=(*clause.adjuncts, Adjunct(IN_VIEW, "with", self._in_view(unsaid))))
-            words.append(Word(unsaid.label, IN_VIEW, [unsaid]))
+            prepositions = zip(("with", "and"), unsaid, strict=False)
+            in_view = (Adjunct(IN_VIEW, word, self._in_view(item)) for word, item in prepositions)
+            clause = clause._replace(adjuncts=(*clause.adjuncts, *in_view))
+            words += (Word(item.label, IN_VIEW, [item]) for item in unsaid)
         confidence = choice.probability if choice.confidence is None else choice.confidence
         if not self.learnt:  # with few labels to choose from, even a doubtful one has no rival, so its doubt must count
             confidence *= explainer.least_probability()
@@ -67,22 +71,20 @@ class DefaultPlanner:
         labels = promote_fitting([item for item in own if item.detector == OWN_LABELS])
         return [item for item in detected if item.probability > UNLISTED] + labels
 
-    def _unsaid(self, evidence: Sequence[Evidence], words: Sequence[Word]) -> Evidence | None:
-        """A likely absence, or a likely thing from a detector of which nothing else is said. Neither gets a verb."""
-        lexicon, likely = self._knowledge.lexicon, [item for item in self._own(evidence) if item.probability > FITTING]
+    def _unsaid(self, evidence: Sequence[Evidence], words: Sequence[Word]) -> list[Evidence]:
+        """Up to two likely things that are missing or were seen, but that the clause leaves out. They get no verb."""
+        lexicon, said = self._knowledge.lexicon, [word.word for word in words]
 
-        def is_said(item: Evidence) -> bool:
-            if item.kind == "activity":
-                return any(one.label == item.label for word in words for one in word.evidence)
-            noun = self.reader.noun(item.label)
-            return any(
-                word.word == noun or lexicon.is_kind_of(word.word, lexicon.synonyms.get(noun, noun)) for word in words
-            )
+        def is_worth_saying(item: Evidence) -> bool:
+            noun = self.reader.absent_thing(item.label) or self.reader.noun(item.label)
+            known = lexicon.known_noun(noun) or noun
+            if self.reader.absent_thing(item.label):  # "no fall" and "no person" only tell that nothing was found
+                is_unknown = item.kind == "object" and known not in lexicon.nouns
+                return is_unknown or (lexicon.category(noun) in ("thing", "food") and noun not in lexicon.verbs)
+            is_new = not any(word == noun or lexicon.are_related(word, known) for word in said)
+            return bool(self.learnt) and item.kind != "activity" and is_new and lexicon.category(noun) != "person"
 
-        heard = {item.detector for item in likely if is_said(item)}
-        absences = (item for item in likely if self.reader.absent_thing(item.label))
-        things = (item for item in likely if self.learnt and item.kind == "object" and item.detector not in heard)
-        return next(chain(absences, things), None)
+        return [item for item in self._own(evidence) if item.probability > FITTING and is_worth_saying(item)][:2]
 
     def _in_view(self, item: Evidence) -> Participant:
         if absent := self.reader.absent_thing(item.label):

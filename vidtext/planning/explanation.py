@@ -10,6 +10,7 @@ from vidtext.core.description import Word
 from vidtext.core.evidence import Evidence
 from vidtext.knowledge import Knowledge
 from vidtext.knowledge.function_words import COLOURS
+from vidtext.knowledge.inflection import base_forms
 from vidtext.knowledge.labels import LabelReader
 
 SHOWN_EVIDENCE = 3
@@ -30,6 +31,8 @@ class Explainer:
     def words(self, clause: Clause) -> list[Word]:
         """Every content word of a clause. One with no evidence came from the text alone."""
         words = self._main_words()
+        if clause.action == SHOWN:  # it claims no more than that the subject is there
+            words[1] = replace(words[1], evidence=words[0].evidence)
         if verb := clause.action.second_verb:
             words.append(
                 Word(verb, "verb", self._activities(lambda item: self._reader.activity(item.label).verb == verb))
@@ -132,7 +135,8 @@ class Explainer:
             verb, _, target, wording = self._reader.activity(item.label)
             if wording and target and not wording.startswith(("their ", "another ")):  # those depend on the subject
                 is_bare_name = verb.removeprefix("not ") in ("do", "be") or not self._lexicon.known_noun(target)
-                if is_bare_name or wording.lower().split()[-1] != target.lower().split()[-1]:
+                is_manner = " " not in wording and bool(base_forms(wording.lower(), "ADV"))  # "standing still"
+                if is_bare_name or is_manner or wording.lower().split()[-1] != target.lower().split()[-1]:
                     return wording
         return None
 

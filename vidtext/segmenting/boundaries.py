@@ -51,6 +51,7 @@ class Step:
     distance: float = 0.0
     moved_share: float = 0.0
     drift: float = 0.0  # the distance from the step twice REACH before
+    is_blended: bool = False  # it is in the middle of a dissolve or a wipe
     boundary: Literal["cut", "slight"] | None = None
 
 
@@ -58,8 +59,13 @@ def mark_boundaries(steps: Iterable[Step]) -> Iterator[Step]:
     """The same steps, each about a second late, with their measures and boundaries filled in."""
     for window, place in _windows(_measured(_without_flashes(steps)), behind=LOOKAHEAD, ahead=LOOKAHEAD):
         near = window[max(0, place - REACH) : place + REACH + 1]
-        if not any(step.boundary == "cut" for step in near) and _is_slight(window, place):
-            window[place].boundary = "slight"
+        if LOOKAHEAD <= place < len(window) - LOOKAHEAD and not any(step.boundary == "cut" for step in near):
+            if _is_dissolve(window, place):
+                window[place].boundary = "slight"
+                for step in window[place : place + REACH - 1]:
+                    step.is_blended = True
+            elif _is_jump(window, place) or _is_start_or_stop(window, place):
+                window[place].boundary = "slight"
         yield window[place]
 
 
@@ -83,17 +89,19 @@ def _measured(steps: Iterable[Step]) -> Iterator[Step]:
         yield step
 
 
-def _is_slight(window: Sequence[Step], place: int) -> bool:
-    """Whether the picture jumps or drifts, or the movement starts or stops, more here than at the steps beside."""
-    if place < LOOKAHEAD or len(window) <= place + LOOKAHEAD:
-        return False
-    previous, step, following = window[place - 1 : place + 2]
-    is_steady = max(previous.moved_share, following.moved_share) < STEADY_SHARE
-    if is_steady and step.distance > JUMP_DISTANCE + JUMP_RATIO * max(previous.distance, following.distance):
-        return True
+def _is_dissolve(window: Sequence[Step], place: int) -> bool:
+    """Whether the picture drifts far, and more about this step than about those beside it."""
     before, here, after = (window[at + REACH].drift for at in (place - 1, place, place + 1))
-    if before <= here > after and here > CUT_DISTANCE + window[place - REACH].drift / 2:
-        return True
+    return before <= here > after and here > CUT_DISTANCE + window[place - REACH].drift / 2
+
+
+def _is_jump(window: Sequence[Step], place: int) -> bool:
+    before, step, after = window[place - 1 : place + 2]
+    is_steady = max(before.moved_share, after.moved_share) < STEADY_SHARE
+    return is_steady and step.distance > JUMP_DISTANCE + JUMP_RATIO * max(before.distance, after.distance)
+
+
+def _is_start_or_stop(window: Sequence[Step], place: int) -> bool:
     before, here, after = (_pace_change(window, at) for at in (place - 1, place, place + 1))
     return before <= here > after and here > math.log(PACE_RATIO)
 

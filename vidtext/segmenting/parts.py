@@ -113,9 +113,12 @@ def _parts(runs: Iterator[tuple[list[Step], float | None]], start_seconds: float
         part.movement = _movement(run, end_seconds)
         for step in run:
             for sample in step.samples:
-                part.add(sample)
-        part.repeats = still is not None and all(_is_unchanged(step.look, still) for step in run)
-        if not part.repeats:
+                part.add(sample._replace(stand_in=True) if step.is_blended and sample.sampling == OVERVIEW else sample)
+        if not any(sample.sampling == OVERVIEW for step in run for sample in step.samples):
+            part.repeats = True  # it falls between two ticks, so it is left to the part before
+        elif still is not None and all(_is_unchanged(step.look, still) for step in run):
+            part.repeats = True
+        else:
             still = run[0].look if run and all(step.moved_share <= MIN_MOVING_SHARE for step in run[1:]) else None
         yield part
         start_seconds = end_seconds or 0

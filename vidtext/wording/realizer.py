@@ -38,10 +38,8 @@ class Realizer:
         doer, action = self._subject(clause.subjects), clause.action
         owner = self.nouns.pronouns(clause.subjects[0].noun, plural=doer.plural).owner
         verb, particle = self._verb_group(action)
-        adverbials = tuple(
-            join(one.preposition, self._phrase(one.participant, owner).text, IN_VIEW * (one.role == IN_VIEW))
-            for one in clause.adjuncts
-        )
+        adverbials = tuple(join(one.preposition, self._phrase(one.participant, owner).text) for one in clause.adjuncts)
+        adverbials += ("in view",) * any(one.role == IN_VIEW for one in clause.adjuncts)
         sentence = Sentence(
             doer, join("are" if doer.plural else "is", verb), particle, action.preposition, None, adverbials
         )

@@ -26,7 +26,8 @@ def tell(events: Iterable[Event], nouns: Nouns) -> Iterator[tuple[Event, str]]:
 def _referring_back(sentence: Sentence, before: Sentence, nouns: Nouns) -> Sentence:
     """A pronoun stands for the whole of a subject that goes on, and then of an object that does."""
     subject, target = sentence.subject, sentence.object
-    if not subject.noun or subject != before.subject:
+    is_passive = sentence.verb.split()[1:2] == ["being"]  # "it is being shown" says nothing
+    if not subject.noun or subject != before.subject or is_passive:
         return sentence
     pronoun = nouns.pronouns(subject.noun, plural=subject.plural).subject
     is_ungendered = pronoun == "they" and not subject.plural

@@ -1,6 +1,6 @@
 """Writes annotations in other formats, one module for each.
 
-To add a format, copy `csv_table.py`, and give it an option and an entry in `formats` in `vidtext/cli/annotate.py`.
+CONTRIBUTING.md says how to add one.
 """
 
 from pathlib import Path

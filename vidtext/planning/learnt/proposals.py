@@ -54,9 +54,11 @@ class Proposer:
         return proposals
 
     def _clearest_things(self, seen: Observation) -> list[str]:
-        """Those that score best, then the likeliest."""
+        """Those that score best, then the likeliest. An intangible one must be at the very top."""
         things = [noun for noun in seen.nouns if not self._is_of_a_being(noun)]
-        return list(dict.fromkeys(sorted(things, key=lambda noun: -seen.nouns[noun].score)[:THINGS] + things[:THINGS]))
+        clearest = sorted(things, key=lambda noun: -seen.nouns[noun].score)[:THINGS]
+        found = dict.fromkeys(clearest + things[:THINGS])
+        return [noun for noun in found if noun in clearest[:2] or self._lexicon.category(noun) != "abstract"]
 
     def _subjects(self, seen: Observation, things: list[str]) -> list[tuple[Participant, ...]]:
         """With nobody there, only what is clearly in view may act."""
@@ -76,8 +78,13 @@ class Proposer:
                 labelled.append(Participant(noun, "bare" if self._is_mass(noun) else "a"))
         sources.append(list(zip(labelled[:SUBJECTS])))
         if not seen.views:
-            sources.append([(Participant(noun, "a"),) for noun in PLAIN_PEOPLE[:3]])
-        return [one for one in _interleaved(sources) if one[0].noun != "group"]  # that alone says of nothing who it is
+            sources.append([(Participant(noun, "a"),) for noun in PLAIN_PEOPLE[: 3 if seen.nouns else 1]])
+        return [one for one in _interleaved(sources) if self._is_common_noun(one[0].noun)]
+
+    def _is_common_noun(self, noun: str) -> bool:
+        """Not "group" alone, which tells of nobody, nor a word for a person that takes no article, which is a name."""
+        entry = self._lexicon.nouns.get(noun)
+        return noun != "group" and not (entry and entry.category == "person" and (entry.mass or entry.form == "bare"))
 
     def _as_usually_said(self, noun: str) -> Participant:
         entry = self._lexicon.nouns.get(noun)
@@ -97,11 +104,15 @@ class Proposer:
             labelled = (self._labelled_action(one, seen.phrases[one].evidence.label) for one in islice(ranked, reach))
             sources.append(list(filter(None, labelled)))
         options = _interleaved([*sources, self._movement_actions(seen)])
-        return [
-            one
-            for one in options
-            if not (seen.nobody and one.action.object and self._is_of_a_being(one.action.object.noun))
-        ]
+        return [one for one in options if self._is_sound(one.action, nobody=seen.nobody)]
+
+    def _is_sound(self, action: Action, *, nobody: bool) -> bool:
+        """No object repeats its verb. With nobody there, nothing is handled, and nobody is referred to."""
+        if action.object is None:
+            return True
+        if not action.preposition:
+            return not nobody and action.object.noun != action.verb
+        return not (nobody and self._is_of_a_being(action.object.noun))
 
     def _movement_actions(self, seen: Observation) -> list[Option]:
         """For the likeliest verbs: what captions most often say with them, and the phrases that were seen."""
@@ -151,7 +162,7 @@ class Proposer:
         is_placed = action.preposition in ("in", "on", "at") or self._lexicon.category(_object(action)) == "place"
         if self._table.stands_alone[row] and action.object and not is_placed:
             allowed.update(self._table.verb_settings.get(action.verb, ()))
-        said = " ".join([_object(action), *(one.noun for one in subjects)]).split()
+        said = " ".join([_object(action), *(f"{one.attribute} {one.noun}" for one in subjects)]).split()
         for number, adjunct in adjuncts.items():
             is_mutual = adjunct.participant.wording and not _are_several(subjects)
             if number in allowed and adjunct.participant.noun.split()[-1] not in said and not is_mutual:
@@ -163,8 +174,10 @@ class Proposer:
         target = action.object
         if target and not target.wording and any(self._repeats(one, target, is_person) for one in subjects):
             return False
-        if row is None:
-            return lexicon.is_being(noun)
+        if target and any(target.noun in (one.attribute, len(subjects) > 1 and one.noun) for one in subjects):
+            return False
+        if row is None:  # only the table knows who does this to a person
+            return lexicon.is_being(noun) and not (target and lexicon.category(target.noun) == "person")
         doers = self._table.doers[row]
         if ONLY_SEVERAL in doers and not _are_several(subjects):
             return False

@@ -5,7 +5,7 @@ import shutil
 
 import numpy as np
 import pytest
-from vidtext_detectors.examples import DIMENSIONS, ExamplesDetector
+from vidtext_detectors.linear_probe import DIMENSIONS, LinearProbeDetector
 
 import vidtext
 from vidtext import training
@@ -50,9 +50,9 @@ def test_labels_that_cannot_be_told_apart_are_not_recommended(cli, shared_data, 
 def test_it_is_unsure_of_noise_and_sure_of_a_pattern():
     generator = np.random.default_rng(0)
     noise, labels = generator.normal(size=(21, DIMENSIONS)), ["a", "b"] * 10
-    assert max(ExamplesDetector.fit(noise[:20], labels).predict(noise[20]).values()) < 0.7
+    assert max(LinearProbeDetector.fit(noise[:20], labels).predict(noise[20]).values()) < 0.7
     patterned = noise + np.outer([1, -1] * 10 + [1], generator.normal(size=DIMENSIONS))
-    assert ExamplesDetector.fit(patterned[:20], labels).predict(patterned[20])["a"] > 0.95
+    assert LinearProbeDetector.fit(patterned[:20], labels).predict(patterned[20])["a"] > 0.95
 
 
 def test_unknown_features_are_refused(tmp_path):

@@ -18,7 +18,7 @@ from .siglip import embed_keyframes
 from .windows import busiest_window
 from .xclip import SAMPLING
 
-DETECTOR_NAME = "examples"
+DETECTOR_NAME = "probe"
 STRETCH_SECONDS = 10  # a longer clip is the mean of such stretches
 DIMENSIONS = Encoder.dimensions + VideoEncoder.dimensions
 # Clips that are left out one at a time choose among these.
@@ -44,7 +44,7 @@ class Classifier:
         return {self.labels[row]: float(probabilities[row]) for row in np.argsort(-probabilities, kind="stable")}
 
 
-class ExamplesDetector:
+class LinearProbeDetector:
     """`model` is a file from `vidtext train`."""
 
     sampling = SAMPLING
