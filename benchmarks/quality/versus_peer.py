@@ -24,7 +24,7 @@ def main() -> None:
     msvd, msrvtt = (read_captioned_clips(arguments.data / name) for name in ("msvd", "msrvtt"))
     reserved = {clip: captions for clip, captions in msrvtt.items() if ours[clip.stem]["reserved"]}
     stored, peer = read_lines(arguments.data / "msvd" / "peer-sentences.jsonl"), Peer()
-    theirs = {Path(record["clip"]).stem: record["sentence"] for record in stored}
+    theirs = {Path(record["path"]).stem: record["sentence"] for record in stored}
     theirs |= {clip.stem: peer.describe(clip, most_frames=MSRVTT_FRAMES) for clip in reserved}
     systems = {"vidtext": {name: record["sentence"] for name, record in ours.items()}, "the peer": theirs}
     print("| clips | system | CIDEr | standard error | BLEU-4 | unsupported |\n|" + "---|" * 6)

@@ -1,6 +1,7 @@
 """Observes, proposes, and scores."""
 
 from collections.abc import Sequence
+from itertools import islice
 
 import numpy as np
 
@@ -8,6 +9,7 @@ from vidtext.core.clause import Hypothesis
 from vidtext.core.evidence import Embedding, Evidence
 from vidtext.core.probability import sigmoid
 from vidtext.knowledge import Knowledge
+from vidtext.knowledge.clauses import ANY_ANIMAL, ANY_PERSON, ONLY_SEVERAL
 from vidtext.knowledge.fitted import FittedWeights
 from vidtext.knowledge.labels import LabelReader
 from vidtext.models.siglip import Encoder, pool
@@ -18,6 +20,7 @@ from vidtext.planning.learnt.proposals import Proposer
 from vidtext.planning.learnt.similar_captions import SimilarCaptions
 
 KEPT_HYPOTHESES = 100
+WITNESSING_VERB = 0.2  # its probability
 
 
 class LearntPlanner:
@@ -64,6 +67,7 @@ class LearntPlanner:
         frames = [embedding for embedding in embeddings if embedding.encoder == Encoder.name]
         seen = Observation(nobody=bool(frames) and not somebody and not self._shows_somebody(frames))
         seen.add_labels(evidence, self._reader)
+        seen.nobody = seen.nobody and not self._moves_like_somebody(seen)
         if frames and self._similar:
             mean, table = self._weights.mean_picture, self._table
             seen.picture = pool(frames) - mean
@@ -77,6 +81,13 @@ class LearntPlanner:
 
     def candidates(self, seen: Observation) -> Candidates:
         return self._features.of(self._proposer.propose(seen), seen)
+
+    def _moves_like_somebody(self, seen: Observation) -> bool:
+        """Actors too small for a still picture are seen by a likely verb that, in captions, no thing does."""
+        for verb, probability in islice(seen.movement_verbs.items(), 1):
+            doers = {doer for row in self._table.by_verb.get(verb, ()) for doer in self._table.doers[row]}
+            return probability >= WITNESSING_VERB and bool(doers) and doers <= {ANY_PERSON, ANY_ANIMAL, ONLY_SEVERAL}
+        return False
 
     def _shows_somebody(self, frames: Sequence[Embedding]) -> bool:
         direction, bias = self._weights.presence[:-1], self._weights.presence[-1]

@@ -10,7 +10,7 @@ from vidtext.core.clause import MANY, SHOWN, Action, Adjunct, Clause, Participan
 from vidtext.core.ranking import largest
 from vidtext.knowledge import Knowledge
 from vidtext.knowledge.clauses import ANY_ANIMAL, ANY_PERSON, ONLY_SEVERAL
-from vidtext.knowledge.function_words import PREPOSITIONS
+from vidtext.knowledge.function_words import PATH_PREPOSITIONS, PREPOSITIONS
 from vidtext.knowledge.labels import LabelReader
 from vidtext.knowledge.lexicon import PLAIN_PEOPLE
 from vidtext.planning.learnt.observation import Observation
@@ -108,8 +108,8 @@ class Proposer:
 
     def _is_sound(self, action: Action, *, nobody: bool) -> bool:
         """No object repeats its verb. With nobody there, nothing is handled, and nobody is referred to."""
-        if action.object is None:
-            return True
+        if action.object is None:  # "driving down" is a preposition that has lost its object
+            return not (nobody and action.verb.rpartition(" ")[2] in PATH_PREPOSITIONS)
         if not action.preposition:
             return not nobody and action.object.noun != action.verb
         return not (nobody and self._is_of_a_being(action.object.noun))
