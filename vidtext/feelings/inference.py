@@ -54,7 +54,7 @@ class Feelings:
             if item.kind == "scene" and item.probability > scenes.get(item.label, MIN_SCENE_PROBABILITY):
                 scenes[item.label] = item.probability
         states: dict[str, Distribution] = {role: {} for role in (*ROLES, "all")}
-        readings = resample(hypotheses)
+        readings = resample(with_motion(hypotheses))
         totals, reasons = [], []
         for role in ROLES:
             if chosen and (parts := self._actors.parts_of(role, chosen, readings)):
@@ -89,6 +89,14 @@ class Feelings:
             "scene": max(query.scenes, key=query.scenes.__getitem__) if "scene" in lifts else None,
             "lifts": lifts,
         }
+
+
+def with_motion(hypotheses: Sequence[Hypothesis]) -> list[Hypothesis]:
+    """What moves bears on feelings even if the sentence leaves it out, so each verb's best reading gains by it."""
+    best = {hypothesis.triple.verb: hypothesis for hypothesis in reversed(hypotheses)}
+    weights = [one.probability + one.in_motion * (best[one.triple.verb] is one) for one in hypotheses]
+    total = sum(weights)
+    return [one._replace(probability=weight / total) for one, weight in zip(hypotheses, weights, strict=True)]
 
 
 def resample(hypotheses: Sequence[Hypothesis]) -> Sequence[Hypothesis]:

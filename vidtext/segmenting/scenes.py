@@ -11,7 +11,7 @@ from vidtext.core.evidence import Embedding, Evidence, Frame
 
 KEPT_HYPOTHESES, KEPT_EVIDENCE, KEPT_THUMBNAILS = 200, 600, 3
 RECENT_EMBEDDINGS = 12
-SAME_LOOK = 0.72  # the cosine of two parts of one scene
+SAME_LOOK, SAME_LOOK_AFTER_CUT = 0.72, 0.77  # the cosine of two parts of one scene
 VERB_CHANGE = 0.27  # a rise or fall in a verb's probability that is more than noise
 GAP_SECONDS = 1.5  # a shorter blank is no event
 SIGHTING_SECONDS = 1  # how long evidence with only a start is taken to last
@@ -115,7 +115,7 @@ def goes_on(scene: Scene, part: Scene) -> bool:
     if scene.hypotheses[0].nobody != part.hypotheses[0].nobody:
         return False
     change = max((abs(scene.verbs.get(one, 0) - part.verbs.get(one, 0)) for one in scene.verbs | part.verbs), default=0)
-    return change < VERB_CHANGE and likeness(scene, part) >= SAME_LOOK
+    return change < VERB_CHANGE and likeness(scene, part) >= (SAME_LOOK_AFTER_CUT if part.follows_cut else SAME_LOOK)
 
 
 def likeness(scene: Scene, part: Scene) -> float:
