@@ -68,7 +68,7 @@ def main() -> None:
     arguments = parser.parse_args()
     os.environ["SVT_LOG"] = "1"
     with tempfile.TemporaryDirectory() as temporary:
-        work, inputs = Path(temporary), arguments.inputs or Path(temporary)
+        work, inputs = Path(temporary), arguments.inputs or Path(temporary, "inputs")
         inputs.mkdir(exist_ok=True)
         describer, peer, paper, clip = Describer(), Peer(), Describer(preset="paper"), video(inputs, 240, "H.264", 10)
         peer.describe(video(inputs, 240, "H.264", 1))
