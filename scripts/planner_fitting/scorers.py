@@ -24,7 +24,8 @@ AGREEMENT = "expected agreement"
 # The weights to choose among. That of AGREEMENT is 1.
 CLAUSE_FEATURES = {
     "surely supported": (0, 0.15, 0.3, 0.5),
-    "subject's share": (0, 0.05, 0.1, 0.15),
+    # With none, twice as many animals' clips get a made-up person, which CIDEr hardly notices.
+    "subject's share": (0.1, 0.15),
     "supported and sure in motion": (0, 2, 4, 6, 9),
 }
 RANK_WEIGHTS = (0.5, 0.3, 0.2)  # of the rewards of a clip's best clauses; those of the first alone are too noisy

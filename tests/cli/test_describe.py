@@ -13,7 +13,7 @@ import pytest
 from videos import H264, ffmpeg
 
 import vidtext
-from vidtext.evaluation.captions import read_captioned_clips
+from vidtext.evaluation.captions import read_captioned_clips, score_captions
 from vidtext.video import read_frames
 
 BIRDS = {"bird", "cockatoo", "parrot"}
@@ -182,15 +182,16 @@ def test_the_shell_can_complete_commands():
     assert shown.split() == ["plain,describe", "plain,detect"]
 
 
-def test_quality_on_a_quarter_of_msvd_stays_above_the_peers(cli, shared_data, tmp_path):
-    """On these clips the peer has a CIDEr of 106, with 18% of its words unsupported."""
-    for clip in list(read_captioned_clips(shared_data / "msvd"))[::4]:
-        shutil.copyfile(clip, tmp_path / clip.name)
-    shutil.copyfile(shared_data / "msvd" / "captions.json", tmp_path / "captions.json")
-    scores = json.loads(cli("eval", "captions", "--json", tmp_path).stdout)
-    assert scores["clips"] == 17
-    assert scores["cider"] > 106
-    assert scores["unsupported"] <= 20
+def test_quality_on_msvd_stays_above_the_peers(cli, shared_data):
+    """The shipped weights have seen these clips, so this guards the pipeline and is no measurement."""
+    captions = read_captioned_clips(shared_data / "msvd")
+    lines = (shared_data / "msvd" / "peer-sentences.jsonl").read_text(encoding="utf-8").splitlines()
+    theirs = {record["path"]: record["sentence"] for record in map(json.loads, lines)}
+    peer = score_captions([theirs[clip.name] for clip in captions], list(captions.values()))
+    scores = json.loads(cli("eval", "captions", "--json", shared_data / "msvd").stdout)
+    assert scores["clips"] == 65
+    assert scores["cider"] > peer.cider + 5
+    assert scores["unsupported"] < peer.unsupported - 5
 
 
 def test_a_detectors_prints_stay_out_of_the_json(cli, short_clip, tmp_path):
