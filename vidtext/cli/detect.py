@@ -26,7 +26,7 @@ def command(clips: tuple[str, ...], as_json: bool, setup: dict[str, Any], reques
 
     describer, failed = Describer(**setup), False
     for clip in clips:
-        video, evidence, error = Video(clip, **request), [], None
+        video, evidence, error = Video(clip, **request), list[Evidence](), None
         try:
             evidence = describer.detect(video)
         except (VideoError, DetectorError) as problem:
