@@ -13,14 +13,9 @@ import numpy as np
 from vidtext import Evidence, Frame
 from vidtext.detection.toolkit import CUT_WATCH
 
-from .tracking import Step, Track, background_shift, link, movement_evidence
-from .tracking.camera import CHANGE_LEVELS
+from .tracking import Step, Track, background_shift, link, movement_evidence, moving_patches
 
 FRAMES_PER_SECOND = round(CUT_WATCH.frames_per_second)
-NEIGHBOURS = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
-MIN_PATCH_PIXELS = 6
-MAX_CHANGED_SHARE = 0.06  # more than this is a close-up, a cut or a moving camera
-MAX_PATCHES = 8
 MAX_LINK_COST = 1.1
 MIN_TRACK_PATCHES = 4
 MIN_TRAVEL_SIZES, MIN_STRAIGHTNESS = 1.0, 0.7
@@ -78,29 +73,13 @@ def _patches(frames: Sequence[Frame]) -> Iterator[tuple[int, list[np.ndarray]]]:
     shifts = np.array([background_shift(before, after) for before, after in pairwise(greys)])
     origins = np.cumsum(shifts, axis=0)
     for index in range(1, len(frames) - 1):
-        here = greys[index]
-        changed = _differs(here, greys[index - 1], shifts[index - 1]) & _differs(here, greys[index + 1], -shifts[index])
-        if changed.mean() > MAX_CHANGED_SHARE:
+        found = moving_patches(greys[index - 1 : index + 2], shifts[index - 1 : index + 1])
+        if found is None:
             continue
-        joined = cv2.morphologyEx(changed.view(np.uint8), cv2.MORPH_CLOSE, np.ones((7, 5), np.uint8))
-        _, _, stats, centres = cv2.connectedComponentsWithStats(joined)
-        _, _, widths, heights, areas = stats[1:].T
+        edges, centres = found
+        widths, heights = (edges[:, 2:] - edges[:, :2]).T
         sizes = np.sqrt(widths * heights)
-        largest = np.argsort(-areas, kind="stable")[: min(MAX_PATCHES, (areas >= MIN_PATCH_PIXELS).sum())]
-        patches = np.column_stack([centres[1:] - origins[index - 1], sizes + 2, heights / widths])
-        yield index, list(patches[largest])
-
-
-def _differs(here: np.ndarray, other: np.ndarray, shift: np.ndarray) -> np.ndarray:
-    """Where `here` is unlike anything within a pixel in `other`, so that a shaking edge is no change."""
-    if shift.any():
-        move = np.column_stack([np.eye(2), shift])
-        other = cv2.warpAffine(other, move, here.shape[::-1], here.copy(), borderMode=cv2.BORDER_TRANSPARENT)
-    brighter, darker = (
-        cv2.subtract(here, cv2.dilate(other, NEIGHBOURS)),
-        cv2.subtract(cv2.erode(other, NEIGHBOURS), here),
-    )
-    return cv2.max(brighter, darker) > CHANGE_LEVELS
+        yield index, list(np.column_stack([centres - origins[index - 1], sizes + 2, heights / widths]))
 
 
 def _link_costs(trajectories: list[Trajectory], patches: Sequence[np.ndarray], index: int) -> np.ndarray:

@@ -3,7 +3,7 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from vidtext.core.description import Alternative, Description, Event, Word
+from vidtext.core.description import Actor, ActorEvent, Alternative, Description, Event, Word
 from vidtext.core.errors import DetectorError, InputError, ModelError, VideoError, VidtextError
 from vidtext.core.evidence import Box, Detector, Embedding, Evidence, Frame, Sampling
 from vidtext.detection.settings import Settings
@@ -36,7 +36,8 @@ _MODULES = {
 }
 
 __all__ = [
-    "Alternative", "Annotation", "Box", "Describer", "Description", "Detector", "DetectorError", "Embedding",
+    "Actor", "ActorEvent", "Alternative", "Annotation", "Box", "Describer", "Description", "Detector", "DetectorError",
+    "Embedding",
     "Event", "Evidence", "Feeling", "Frame", "Hit", "InputError", "ModelError", "Sampling", "Searcher", "Settings",
     "VideoError", "VidtextError", "Word", "annotate", "describe", "feel", "mine", "read_records", "train",
     "write_report",

@@ -7,7 +7,9 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
-from vidtext.core.description import Alternative, Description, Event, Statement
+from vidtext.actor_reader import ActorReader, Tools
+from vidtext.actors.tracks import with_doers_named
+from vidtext.core.description import Description, Event, Statement
 from vidtext.core.errors import DetectorError, InputError, VideoError
 from vidtext.core.evidence import Detector, Embedding, Evidence
 from vidtext.core.parallel import ordered_map, usable_cores
@@ -22,11 +24,9 @@ from vidtext.presets import find_preset
 from vidtext.scene_reader import SceneReader
 from vidtext.segmenting.scenes import Scene, strongest
 from vidtext.segmenting.summary import priority, summarise
+from vidtext.statement_writer import StatementWriter
 from vidtext.video import Source, Video
 from vidtext.wording import story
-from vidtext.wording.details import word_details
-
-ALTERNATIVES = 4
 
 
 class Detections(list[Evidence]):
@@ -52,6 +52,7 @@ class Describer:
         device: str = "cpu",
         threads: int | None = None,
         detail: bool = False,
+        actors: bool = False,
         on_progress: Callable[[], object] | None = None,
     ) -> None:
         parts = find_preset(preset)
@@ -59,7 +60,7 @@ class Describer:
             raise InputError(f"threads is {threads}; it must be 1 or more")
         self.knowledge = Knowledge(knowledge)
         self._on_progress = on_progress  # see Video
-        self._threads, self._detail = threads or usable_cores(), detail
+        self._threads, self._actors = threads or usable_cores(), actors
         own_labels = {} if labels is None else read_labels(labels, self.knowledge.lexicon)
         settings = Settings(
             knowledge=self.knowledge, labels=list(own_labels.values()), detail=detail, device=device, threads=threads
@@ -76,7 +77,9 @@ class Describer:
             self.knowledge, lambda clause: realizer.realize(clause).words(), self._detectors.open_vocabulary
         )
         self._scenes = SceneReader(self._detectors, self.planner)
-        self._feelings = Feelings(self.knowledge, parts.feelings)
+        feelings = Feelings(self.knowledge, parts.feelings)
+        self._writer = StatementWriter(self.planner, realizer, feelings, detail=detail)
+        self._actor_tools = Tools(self.knowledge, self._detectors, self.planner, self._writer, feelings, settings)
 
     def describe(
         self,
@@ -85,14 +88,15 @@ class Describer:
         start_seconds: float | None = None,
         end_seconds: float | None = None,
         timeline: bool = False,
+        actors: bool | None = None,
         labels: Labels | None = None,
     ) -> Description:
         """A clip's main event. `source` is a path, or RGB arrays or Frames. An unreadable clip raises VideoError.
 
-        `labels` replace the describer's own for this call.
+        `actors` and `labels` replace the describer's own for this call.
         """
         span = {"start_seconds": start_seconds, "end_seconds": end_seconds}
-        return self._describe(source, self._threads, self._scorer_for(labels), timeline=timeline, **span)
+        return self._describe(source, self._threads, self._scorer_for(labels), timeline=timeline, actors=actors, **span)
 
     def describe_many(self, sources: Iterable[Source], **options: Any) -> Iterator[Description]:
         """`describe` for each, lazily and in order, several at once. A clip that fails gets `error` set."""
@@ -123,7 +127,8 @@ class Describer:
         """The video's events, each soon after it ends. Pass a Video to read its warnings afterwards."""
         scorer = self._scorer_for(labels)
         with self._open(source, start_seconds, end_seconds) as video:
-            yield from map(self._event, self._scenes.read(video, self._threads, scorer, timeline=True))
+            actors = self._actor_reader(None, self._threads)
+            yield from map(self._event, self._scenes.read(video, self._threads, scorer, actors, timeline=True))
 
     def story(self, events: Iterable[Event]) -> Iterator[tuple[Event, str]]:
         """Each event that has a sentence, with that sentence reworded to follow the one before."""
@@ -135,16 +140,17 @@ class Describer:
         """The evidence alone, likeliest first."""
         evidence = Detections()
         with self._open(source, start_seconds, end_seconds) as video:
-            for scene in self._scenes.read_parts(video, self._threads, self._labels, timeline=False):
+            for scene in self._scenes.read_parts(video, self._threads, self._labels, None, timeline=False):
                 evidence[:] = strongest([*evidence, *scene.evidence])
                 evidence.embeddings += scene.embeddings
         return evidence
 
     def interpret(self, evidence: Iterable[Evidence], embeddings: Sequence[Embedding] = ()) -> Statement:
         """What would be said of a clip with this evidence."""
-        found = list(evidence)
+        found = with_doers_named(list(evidence))
         embeddings = embeddings or (evidence.embeddings if isinstance(evidence, Detections) else ())
-        return self._statement(Scene(0, 0, found, list(embeddings), [], self.planner.hypotheses(found, embeddings)))
+        scene = Scene(0, 0, found, list(embeddings), [], self.planner.hypotheses(found, embeddings))
+        return self._writer.of_scene(scene)
 
     def _open(self, source: Source | Video, start_seconds: float | None, end_seconds: float | None) -> Video:
         if isinstance(source, Video):
@@ -168,46 +174,30 @@ class Describer:
         return LabelScorer(labels, self.knowledge, encoders())
 
     def _describe(
-        self, source: Source, threads: int, labels: LabelScorer | None, *, timeline: bool = False, **span: float | None
+        self,
+        source: Source,
+        threads: int,
+        labels: LabelScorer | None,
+        *,
+        timeline: bool = False,
+        actors: bool | None = None,
+        **span: float | None,
     ) -> Description:
+        reader = self._actor_reader(actors, threads)
         with Video(source, threads=threads, on_progress=self._on_progress, **span) as video:
-            events = map(self._event, self._scenes.read(video, threads, labels, timeline=timeline))
+            events = map(self._event, self._scenes.read(video, threads, labels, reader, timeline=timeline))
             said = summarise(events, timeline=timeline)
             duration_seconds, warnings = round(video.duration_seconds, 3), video.warnings + said.warnings
+        said = replace(said, actors=reader.actors(video.end_seconds) if reader else None)
         return replace(said, path=_path_of(source), duration_seconds=duration_seconds, warnings=warnings)
+
+    def _actor_reader(self, wanted: bool | None, threads: int) -> ActorReader | None:
+        return ActorReader(self._actor_tools, threads) if (self._actors if wanted is None else wanted) else None
 
     def _event(self, scene: Scene) -> Event:
         start, end = round(scene.start_seconds, 3), round(scene.end_seconds, 3)
-        said = self._statement(scene)
+        said = self._writer.of_scene(scene)
         return Event(**vars(said), start_seconds=start, end_seconds=end, priority=priority(scene, nobody=said.nobody))
-
-    def _statement(self, scene: Scene) -> Statement:
-        seen = Statement(embeddings=scene.embeddings, thumbnails=scene.thumbnails, label_scores=scene.label_scores)
-        evidence, choices = strongest(scene.evidence), self.planner.choose(scene.hypotheses, 1 + ALTERNATIVES)
-        if not choices:
-            return seen
-        plan = self.planner.plan(choices[0], evidence, detail=self._detail)
-        others = [self.planner.plan(choice, evidence, detail=False) for choice in choices[1:]]
-        details = word_details(plan.details, plan.clause, self._realizer.nouns)
-        sentence = self._realizer.realize(plan.clause)._replace(followed_by=details)
-        triple = plan.clause.triple._replace(preposition=sentence.preposition)  # a realizer may choose its own
-        states, reasons = self._feelings.infer(
-            None if choices[0].nobody else triple, scene.hypotheses, scene.evidence, scene.embeddings
-        )
-        return replace(
-            seen,
-            sentence=str(sentence),
-            structure=sentence,
-            **triple._asdict(),
-            nobody=choices[0].nobody,
-            confidence=round(plan.confidence, 3),
-            alternatives=[
-                Alternative(str(self._realizer.realize(one.clause)), round(one.confidence, 3)) for one in others
-            ],
-            words=plan.words,
-            mental_states=states,
-            state_reasons=reasons,
-        )
 
 
 def describe(source: Source, **options: Any) -> Description:

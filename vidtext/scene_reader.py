@@ -1,13 +1,15 @@
 """The first half of the pipeline: from a video's frames to scenes, each with its evidence and likely readings."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
 from PIL import Image
 
+from vidtext.actor_reader import ActorReader
+from vidtext.actors.tracks import with_doers_named
 from vidtext.core.evidence import DETAIL_KINDS, OVERVIEW, OWN_LABELS, Evidence, Frame
 from vidtext.core.parallel import ordered_map
 from vidtext.detection.detector_set import DetectorSet
@@ -27,30 +29,42 @@ class SceneReader:
         self._detectors, self._planner = detectors, planner
         self._open_vocabulary = {*detectors.open_vocabulary, OWN_LABELS}
 
-    def read(self, video: Video, threads: int, labels: LabelScorer | None, *, timeline: bool) -> Iterator[Scene]:
+    def read(
+        self, video: Video, threads: int, labels: LabelScorer | None, actors: ActorReader | None, *, timeline: bool
+    ) -> Iterator[Scene]:
         """Parts that show one thing going on are joined."""
-        parts = self.read_parts(video, threads, labels, timeline=timeline)
+        parts = self.read_parts(video, threads, labels, actors, timeline=timeline)
         scenes = join(parts, lambda first, second: goes_on(first, second) or self._say_the_same(first, second))
         # A scene's sentence may change as it grows. Checking again holds each back for a scene, which a stream cannot.
         return join(scenes, self._say_the_same) if video.can_repeat else scenes
 
-    def read_parts(self, video: Video, threads: int, labels: LabelScorer | None, *, timeline: bool) -> Iterator[Scene]:
-        parts = read_parts(video, self._detectors.samplings, timeline=timeline)
+    def read_parts(
+        self, video: Video, threads: int, labels: LabelScorer | None, actors: ActorReader | None, *, timeline: bool
+    ) -> Iterator[Scene]:
+        parts = read_parts(
+            video, [*self._detectors.samplings, *([actors.sampling] if actors else [])], timeline=timeline
+        )
         at_once = threads if self._detectors.thread_safe and video.can_repeat else 1
-        return self._with_repeats_filled(ordered_map(partial(self._best_view, labels), parts, at_once))
+        views = ordered_map(partial(self._best_view, labels), parts, at_once)
+        original = Scene(0, 0, [], [], [], [])
+        for scene, frames in views:
+            original = original if scene.repeats else scene
+            scene = self._filled(scene, original) if scene.repeats else scene
+            yield actors.see(scene, frames) if actors else scene
 
-    def _best_view(self, labels: LabelScorer | None, part: Part) -> Scene:
+    def _best_view(self, labels: LabelScorer | None, part: Part) -> tuple[Scene, Frames]:
         """The first in which somebody is seen, or else the first."""
-        scenes = []
+        views = []
         for frames in flat_views(part.visible_frames):
-            scenes.append(scene := self._scene(part, frames, labels))
+            views.append((scene := self._scene(part, frames, labels), frames))
             if part.repeats or (scene.hypotheses and not scene.hypotheses[0].nobody):
-                return scene
-        return scenes[0]
+                return views[-1]
+        return views[0]
 
     def _scene(self, part: Part, frames: Frames, labels: LabelScorer | None) -> Scene:
         """Of a part that repeats the last, only the detectors with labels of their own are asked."""
         evidence, embeddings = self._detectors.detect(frames, skipping=self._open_vocabulary if part.repeats else ())
+        evidence = with_doers_named(evidence)
         sure = [item for item in self._own(evidence) if item.probability >= SURE_PROBABILITY and not item.is_background]
         scene = Scene(part.start_seconds, part.end_seconds, evidence, embeddings, [], [], sure)
         scene = replace(scene, follows_cut=part.follows_cut, movement=part.movement, verbs=self._verbs(evidence))
@@ -63,27 +77,20 @@ class SceneReader:
         hypotheses = self._planner.hypotheses(scene.evidence, embeddings)
         return replace(scene, thumbnails=_thumbnails(frames.get(OVERVIEW, [])), hypotheses=hypotheses)
 
-    def _with_repeats_filled(self, scenes: Iterable[Scene]) -> Iterator[Scene]:
-        original = Scene(0, 0, [], [], [], [])
-        for scene in scenes:
-            if not scene.repeats:
-                yield (original := scene)
-                continue
-            evidence = [
-                *(item for item in original.evidence if item.detector in self._open_vocabulary),
-                *scene.evidence,
-            ]
-            embeddings = scene.embeddings or [replace(one, seconds=scene.start_seconds) for one in original.embeddings]
-            is_same = not self._own(original.evidence) and not self._own(scene.evidence)
-            yield replace(
-                scene,
-                evidence=evidence,
-                embeddings=embeddings,
-                thumbnails=[Frame(frame.image, scene.start_seconds) for frame in original.thumbnails[-1:]],
-                hypotheses=original.hypotheses if is_same else self._planner.hypotheses(evidence, embeddings),
-                label_scores=original.label_scores,
-                repeats=is_same,
-            )
+    def _filled(self, scene: Scene, original: Scene) -> Scene:
+        """A part that repeats takes what it lacks from the last that did not."""
+        evidence = [*(item for item in original.evidence if item.detector in self._open_vocabulary), *scene.evidence]
+        embeddings = scene.embeddings or [replace(one, seconds=scene.start_seconds) for one in original.embeddings]
+        is_same = not self._own(original.evidence) and not self._own(scene.evidence)
+        return replace(
+            scene,
+            evidence=evidence,
+            embeddings=embeddings,
+            thumbnails=[Frame(frame.image, scene.start_seconds) for frame in original.thumbnails[-1:]],
+            hypotheses=original.hypotheses if is_same else self._planner.hypotheses(evidence, embeddings),
+            label_scores=original.label_scores,
+            repeats=is_same,
+        )
 
     def _verbs(self, evidence: Sequence[Evidence]) -> dict[str, float]:
         verbs: dict[str, float] = defaultdict(float)

@@ -27,9 +27,10 @@ class DetrDetector(BoxDetector):
         self._network = Network(folder / "model.xml", threads=threads, streams=1)
         self._pixels = pixels
 
-    def find(self, image: np.ndarray) -> Sightings:
+    def find(self, image: np.ndarray, share: float = 1) -> Sightings:
+        """`share` of the usual area is enough for what is large."""
         height, width = image.shape[:2]
-        scale = (self._pixels / (height * width)) ** 0.5
+        scale = (share * self._pixels / (height * width)) ** 0.5
         shape = (max(32, round(width * scale)), max(32, round(height * scale)))
         scaled = cv2.resize(image, shape, interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_LINEAR)
         logits, boxes = (output[0] for output in self._network.run([scaled[None]]))

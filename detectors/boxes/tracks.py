@@ -10,6 +10,7 @@ import numpy as np
 from vidtext import Frame
 
 from ..tracking import Step, Track, background_transform, link
+from ..tracking.appearance import colours
 from ..tracking.geometry import centre, size, transformed
 from .sightings import Sightings
 
@@ -51,7 +52,7 @@ def _detections(frames: Sequence[Frame], boxes: dict[int, Sightings]) -> Iterato
         previous, frame = index, frames[index]
         to_scene = np.diag([frame.image.shape[1] / frame.image.shape[0], 1, 1]) @ to_first_frame
         yield [
-            Detection(str(label), probability, edges, _colours(frame.image, edges), frame.seconds, shot, to_scene)
+            Detection(str(label), probability, edges, colours(frame.image, edges), frame.seconds, shot, to_scene)
             for label, probability, edges in zip(found.labels, found.probabilities, found.edges, strict=True)
         ]
 
@@ -99,12 +100,3 @@ def _jump_costs(before: np.ndarray, after: np.ndarray) -> np.ndarray:
     old_sizes, new_sizes = size(before)[:, None], size(after)
     distances = np.linalg.norm(centre(before)[:, None] - centre(after), axis=-1)
     return distances / np.sqrt(old_sizes * new_sizes) / SIZES_PER_COST + abs(np.log(old_sizes / new_sizes))
-
-
-def _colours(image: np.ndarray, edges: np.ndarray) -> np.ndarray:
-    """The root of the colour histogram of a box's middle, so that a dot product is two boxes' likeness."""
-    height, width = image.shape[:2]
-    middle = (edges * 0.6 + np.tile(centre(edges), 2) * 0.4).clip(0, 1) * ([width - 1, height - 1] * 2)
-    left, top, right, bottom = middle.astype(int)
-    histogram = cv2.calcHist([image[top : bottom + 1, left : right + 1]], [0, 1, 2], None, [4] * 3, [0, 256] * 3)
-    return np.sqrt(histogram.ravel() / histogram.sum())

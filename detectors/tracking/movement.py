@@ -64,9 +64,7 @@ def movement_evidence(tracks: Sequence[Track], steps_per_second: int = 1) -> Ite
     claims: list[tuple[float, str, str, str | None]] = [(moving[t], "move", t.label, None) for t in movers]
     for behind, ahead in permutations(movers, 2):
         if behind.shot == ahead.shot:
-            claims.append(
-                (_following_probability(behind, ahead, steps_per_second), "follow", behind.label, ahead.label)
-            )
+            claims.append((following_probability(behind, ahead, steps_per_second), "follow", behind.label, ahead.label))
     reported = set()
     for probability, verb, subject, target in sorted(claims, key=lambda claim: -claim[0]):
         if probability >= MIN_PROBABILITY and (verb, subject, target) not in reported:
@@ -79,7 +77,7 @@ def _shared_steps(first: Track, second: Track, lag: int = 0) -> list[tuple[Step,
     return [(step, second.steps[end - lag]) for end, step in first.steps.items() if end - lag in second.steps]
 
 
-def _following_probability(behind: Track, ahead: Track, steps_per_second: int) -> float:
+def following_probability(behind: Track, ahead: Track, steps_per_second: int) -> float:
     """One follows by heading for the other or retracing its path. Boxes that overlap, as a rider's does, do not."""
     together = _shared_steps(behind, ahead)
     probabilities = [_damped_mean([_heads_for(*steps, behind.label == ahead.label) for steps in together])]

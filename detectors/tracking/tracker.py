@@ -25,7 +25,7 @@ def link(
     active: list[dict[int, Detection]] = []
     for number, detections in frames:
         active = [each for each in active if number - next(reversed(each)) <= max_missed_frames + 1]
-        matches = _assign(costs(active, detections, number), max_cost) if active and detections else {}
+        matches = assign(costs(active, detections, number), max_cost) if active and detections else {}
         for column, detection in enumerate(detections):
             if column in matches:
                 active[matches[column]][number] = detection
@@ -35,7 +35,7 @@ def link(
     return trajectories
 
 
-def _assign(costs: np.ndarray, max_cost: float) -> dict[int, int]:
+def assign(costs: np.ndarray, max_cost: float) -> dict[int, int]:
     """The row of each matched column. Leaving a pair unmatched costs `max_cost`."""
     rows, columns = linear_sum_assignment(np.minimum(costs, max_cost))
     return {int(column): int(row) for row, column in zip(rows, columns, strict=True) if costs[row, column] < max_cost}

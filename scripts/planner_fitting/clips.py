@@ -11,11 +11,12 @@ import numpy as np
 import xxhash
 from vidtext_detectors import exposure, keyframes, siglip, windows, xclip
 
-from vidtext import Embedding, Settings
+from vidtext import Embedding, Evidence, Settings
 from vidtext.core.files import atomically, cache_folder
 from vidtext.core.parallel import ordered_map, usable_cores
 from vidtext.evaluation.captions import read_captioned_clips
 from vidtext.knowledge import Knowledge
+from vidtext.knowledge.fitted import FittedWeights
 from vidtext.models.siglip import Encoder
 from vidtext.models.vector_cache import cached_vectors
 from vidtext.segmenting.parts import read_parts
@@ -36,6 +37,10 @@ class Clip:
     pictures: list[Embedding] = field(default_factory=list)
     window: Embedding | None = None
 
+    @property
+    def embeddings(self) -> list[Embedding]:
+        return [*self.pictures, *filter(None, [self.window])]
+
 
 class CachingEncoder(Encoder):
     def _embed(self, tower, inputs):
@@ -53,6 +58,11 @@ class Detectors:
         self.pictures, self.motion = siglip.SiglipDetector(settings), xclip.XclipDetector(settings)
         self.pictures.encoder = CachingEncoder()
         self._recipe = b"".join(Path(module.__file__).read_bytes() for module in (exposure, keyframes, windows))
+
+    def evidence(self, clip: Clip, weights: FittedWeights) -> list[Evidence]:
+        moving = self.motion.evidence(clip.window.vector, weights, seconds=0, end_seconds=1) if clip.window else ()
+        still = self.pictures.evidence(clip.pictures, weights)
+        return [*(item.found_by("siglip") for item in still), *(item.found_by("xclip") for item in moving)]
 
     def embed_all(self, clips: list[Clip]) -> list[Clip]:
         return list(ordered_map(self.embed, clips, usable_cores()))

@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vidtext import Evidence
 from vidtext.knowledge import Knowledge
 from vidtext.knowledge.fitted import FittedWeights
 from vidtext.knowledge.labels import LabelReader
@@ -51,7 +50,7 @@ class Fitter:
         weights.scorers["with captions"] = scorers.fit(self.examples(clips, by_fold))
         if whole:
             weights.scorers["labels only"] = scorers.fit(self.examples(clips, by_fold, embeddings=False))
-            weights.label_scorers.update(label_scorers.fit(clips, by_fold, self.knowledge, self.evidence))
+            weights.label_scorers.update(label_scorers.fit(clips, by_fold, self.knowledge, self.detectors.evidence))
         return weights
 
     def fit_detection(self, clips: Sequence[Clip]) -> FittedWeights:
@@ -89,7 +88,7 @@ class Fitter:
         planners = {fold: self._planner(weights) for fold, weights in by_fold.items()}
 
         def candidates(clip: Clip) -> Candidates:
-            planner, evidence = planners[clip.fold], self.evidence(clip, by_fold[clip.fold])
+            planner, evidence = planners[clip.fold], self.detectors.evidence(clip, by_fold[clip.fold])
             return planner.candidates(planner.observe(evidence, clip.pictures if embeddings else ()))
 
         examples = [self._labelled_example(clip, candidates(clip)) for clip in clips if clip.action]
@@ -107,12 +106,6 @@ class Fitter:
                 examples.append(Example(clip, found, np.array(list(shares.values())), *truth, unsupported))
         return examples
 
-    def evidence(self, clip: Clip, weights: FittedWeights) -> list[Evidence]:
-        moving = (
-            self.detectors.motion.evidence(clip.window.vector, weights, seconds=0, end_seconds=1) if clip.window else ()
-        )
-        return [*self.detectors.pictures.evidence(clip.pictures, weights), *moving]
-
     def describe(self, clips: Sequence[Clip], weights: FittedWeights) -> list[Said]:
         """Through the detectors and the planner that describing uses."""
         planner, said = self._planner(weights), []
@@ -120,7 +113,7 @@ class Fitter:
             if not clip.pictures:
                 said.append(Said(clip, "", 0.0, False))
                 continue
-            best = planner.hypotheses(self.evidence(clip, weights), clip.pictures)[0]
+            best = planner.hypotheses(self.detectors.evidence(clip, weights), clip.pictures)[0]
             said.append(Said(clip, str(self._realizer.realize(best.clause)), best.confidence, best.nobody))
         return said
 

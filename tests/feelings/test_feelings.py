@@ -11,9 +11,12 @@ from hypothesis import strategies as st
 import vidtext
 from vidtext import Evidence
 from vidtext.core.clause import Hypothesis, Triple
-from vidtext.feelings import MODELS, Feelings, feel, format_states
-from vidtext.feelings.model import Part, Query, mix_and_prune
+from vidtext.feelings import MODELS, Feelings, feel, format_reason, format_states
+from vidtext.feelings.habit import NEUTRAL
+from vidtext.feelings.looks import Looks
+from vidtext.feelings.model import pruned
 from vidtext.knowledge import DEFAULT_FOLDER, Knowledge
+from vidtext.models.siglip import Encoder, unit
 
 FEAR = {"afraid", "fearful", "frightened", "scared", "terrified"}
 JOY = {"cheerful", "delighted", "excited", "happy", "joyful", "playful"}
@@ -62,6 +65,41 @@ def test_the_roles_differ():
         {state: (states["subject"].get(state, 0) + states["object"].get(state, 0)) / 2 for state in states["all"]},
         abs=1e-3,
     )
+
+
+@pytest.mark.parametrize(("verb", "doer"), [("chase", "policeman"), ("hit", "man"), ("arrest", "policeman")])
+def test_the_doer_does_not_get_the_others_fear(verb, doer):
+    states = feel(verb, doer, "man").mental_states
+    assert next(iter(states["subject"])) not in FEAR
+    assert mass(states["object"], FEAR) > 2 * mass(states["subject"], FEAR)
+
+
+def test_where_nothing_points_anywhere_a_neutral_state_leads_and_is_called_weak():
+    talking, crying = (feel(verb, "man") for verb in ("talk", "cry"))
+    assert talking.state_reasons[0]["state"] in NEUTRAL
+    assert format_states(talking.state_reasons).endswith(" (weak)")
+    assert "weak" not in format_states(crying.state_reasons)
+
+
+def test_a_visible_look_changes_the_states_and_is_named(feelings):
+    def leading(text):
+        picture = vidtext.Embedding(mean + 2 * directions[names.index(text)], 0, Encoder.name)
+        return feelings.infer(Triple("woman", "talk"), embeddings=[picture])[1][0]
+
+    looks = Looks.load(DEFAULT_FOLDER)
+    names, mean = [look.name for look in looks.looks], looks.means[Encoder.name]
+    directions = unit(looks.directions[Encoder.name])
+    crying, smiling = leading("crying"), leading("smiling")
+    assert (crying["state"] in SORROW, crying["look"], smiling["state"] in JOY) == (True, "crying", True)
+    assert 'from what is visible, "crying"' in format_reason(crying)
+
+
+def test_fights_are_hostile_or_afraid_and_other_footage_is_not(describer, shared_data):
+    def share(kind):
+        said = describer.describe_many(sorted((shared_data / "actions" / "fights" / kind).iterdir())[::5])
+        return np.mean([next(iter(one.mental_states["all"]), None) in FEAR | ANGER for one in said])
+
+    assert share("fight") >= 0.7 > 0.3 >= share("other")
 
 
 def test_the_actors_the_object_and_the_scene_matter():
@@ -134,8 +172,7 @@ def test_every_verb_of_the_planner_has_states_of_its_own(feelings):
 
 
 def test_pruning_keeps_the_top_states_that_make_up_gamma():
-    query = Query({Part("man", "run"): 1.0})
-    assert mix_and_prune(np.array([[0.1, 0.5, 0.3, 0.1]]), query, 0.7)[0] == pytest.approx([0, 0.625, 0.375, 0])
+    assert pruned(np.array([0.1, 0.5, 0.3, 0.1]), 0.7) == pytest.approx([0, 0.625, 0.375, 0])
 
 
 @pytest.mark.parametrize("model", MODELS)
@@ -214,8 +251,8 @@ def test_the_evaluation_reaches_the_papers_best(cli, shared_data):
     scores = {name: row["cwsa_f1"][2] for name, row in results["models"].items()}
     assert results["models"]["unif"]["f1"] == pytest.approx([0.107, 0.750, 0.187], abs=0.001)
     assert 0.28 <= scores["unif"] <= 0.31
-    assert scores["default"] >= 0.52
-    assert scores["default, raw video"] >= 0.42
+    assert scores["default"] >= 0.59
+    assert scores["default, raw video"] >= 0.52
     assert scores["ens"] > scores["unif"] + 0.1
 
 

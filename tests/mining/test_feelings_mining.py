@@ -96,7 +96,7 @@ def test_event_probabilities_are_interpolated_as_in_the_paper(index, folder):
         bigrams,
         trigrams,
     ]
-    assert model.respond(Query({Part("girl", "follow"): 1}))[0] == pytest.approx(expected / expected.sum())
+    assert model.respond(Query({Part("girl", "follow"): 1})).probabilities == pytest.approx(expected / expected.sum())
 
 
 def test_each_trigram_votes_for_the_order_that_predicts_it_best():

@@ -9,8 +9,9 @@ import click
 from vidtext.cli.base import ClipCommand, print_json, print_result, printable, warn
 from vidtext.cli.options import describe_options
 from vidtext.core.clock import clock
-from vidtext.core.description import Description, Statement
+from vidtext.core.description import Description, Event, Statement
 from vidtext.core.errors import DetectorError, VideoError
+from vidtext.core.states import GUESS_WARNING, format_reason, format_states
 
 
 @click.command(cls=ClipCommand)
@@ -32,17 +33,22 @@ def command(
     setup: dict[str, Any],
     request: dict[str, Any],
 ) -> None:
-    """Say who is doing what in each clip, and how they probably feel."""
+    """Say who is doing what in each clip, and how they probably feel.
+
+    Feelings are what a viewer would guess, not a measurement of anyone's mind.
+    """
     from vidtext.describer import Describer
 
     if subtitle_format and (as_json or explain or len(clips) > 1):
         raise click.UsageError("--format takes one clip, and neither --json nor --explain")
     describer = Describer(**setup)
-    if subtitle_format or (request["timeline"] and not as_json):
+    if subtitle_format or (request["timeline"] and not (as_json or setup["actors"])):
         del request["timeline"]
         results = (_stream(describer, clip, request, subtitle_format, explain, len(clips) > 1) for clip in clips)
     else:
-        results = (_show(one, as_json, explain, len(clips) > 1) for one in describer.describe_many(clips, **request))
+        results = (
+            _show(describer, one, as_json, explain, len(clips) > 1) for one in describer.describe_many(clips, **request)
+        )
     failed = False
     for result in results:
         for warning in result.warnings:
@@ -53,12 +59,23 @@ def command(
     sys.exit(failed)
 
 
-def _show(description: Description, as_json: bool, explain: bool, named: bool) -> Description:
+def _show(describer: Any, description: Description, as_json: bool, explain: bool, named: bool) -> Description:
     if as_json:
         print_json(description.to_dict())
     elif not description.error:
         opening = f"{description.path}: " if named else ""
-        _echo(opening + (description.sentence or "(nothing to see)"), description, "  ", explain)
+        if description.timeline and description.sentence:
+            print_result(f"{printable(opening.strip())}\n" * named, end_line=False)
+            for event, text in describer.story(description.timeline):
+                _echo_event(event, text, "", explain)
+        else:
+            _echo(opening + (description.sentence or "(nothing to see)"), description, "  ", explain)
+        for actor in description.actors or ():
+            times = f"{clock(actor.start_seconds)}-{clock(actor.end_seconds)}"
+            print_result(printable(f"actor {actor.id}, {actor.label}, {times}"))
+            for done in actor.events:
+                to_whom = "" if done.other_id is None else f" (actor {done.other_id})"
+                _echo_event(done, f"{done.sentence}{to_whom}", "  ", explain)
     return description
 
 
@@ -79,10 +96,9 @@ def _stream(
             for printed, (event, text) in enumerate(describer.story(describer.timeline(video)), start=1):
                 if named and printed == 1:
                     print_result(f"{printable(clip)}:")
-                times = f"{clock(event.start_seconds)}-{clock(event.end_seconds)}  "
-                _echo(times + text, event, " " * len(times), explain)
+                _echo_event(event, text, "", explain)
             if not printed:
-                _show(Description(path=clip), False, False, named)
+                _show(describer, Description(path=clip), False, False, named)
     except VideoError as error:
         return Description(path=clip, error=str(error))
     except DetectorError as error:
@@ -90,9 +106,12 @@ def _stream(
     return Description(path=clip, warnings=video.warnings)
 
 
-def _echo(headline: str, statement: Statement, indent: str, explain: bool) -> None:
-    from vidtext.feelings import format_states
+def _echo_event(event: Event, text: str, indent: str, explain: bool) -> None:
+    times = f"{indent}{clock(event.start_seconds)}-{clock(event.end_seconds)}  "
+    _echo(times + text, event, " " * len(times), explain)
 
+
+def _echo(headline: str, statement: Statement, indent: str, explain: bool) -> None:
     lines = [
         format_states(statement.state_reasons),
         *(_explanation(statement) if explain and statement.sentence else ()),
@@ -101,8 +120,6 @@ def _echo(headline: str, statement: Statement, indent: str, explain: bool) -> No
 
 
 def _explanation(statement: Statement) -> Iterator[str]:
-    from vidtext.feelings import format_reason
-
     yield f"confidence {statement.confidence:.2f}"
     for word in statement.words:
         text = "" if word.text_probability is None else f" (text {word.text_probability:.2g})"
@@ -111,4 +128,5 @@ def _explanation(statement: Statement) -> Iterator[str]:
             when = "" if item.seconds is None else f" at {clock(item.seconds)}"
             yield f"  {item.probability:.2f}  {item.label}  ({item.detector}{when})"
     yield from map(format_reason, statement.state_reasons)
+    yield from [GUESS_WARNING] * bool(statement.state_reasons)
     yield from (f"or: {other.sentence} ({other.confidence:.2f})" for other in statement.alternatives)

@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-SETUP = ("detectors", "preset", "labels", "knowledge", "device", "detail")
+SETUP = ("detectors", "preset", "labels", "knowledge", "device", "detail", "actors")
 REQUEST = ("start_seconds", "end_seconds", "timeline")
 
 
@@ -58,6 +58,7 @@ DETECT_OPTIONS = [
 SENTENCE_OPTIONS = [
     click.option("--timeline", is_flag=True, help="Describe each part of the video, with its times."),
     click.option("--detail", is_flag=True, help="Add sentences on the setting, clothing, shot and camera."),
+    click.option("--actors", is_flag=True, help="Track each person and animal: when, doing what, and to whom."),
 ]
 
 

@@ -96,12 +96,14 @@ class Sentence(NamedTuple):
     adverbials: tuple[str, ...] = ()  # "with a knife", "in a kitchen"
     particle_last: bool = False  # as after a pronoun: "picking it up"
     followed_by: tuple[str, ...] = ()  # whole sentences of detail
+    beside: "Sentence | None" = None  # another actor's clause
 
     def words(self) -> str:
         """With no capital and no full stop."""
         complement = [self.preposition, self.object and self.object.text]
         middle = [*complement, self.particle] if self.particle_last else [self.particle, *complement]
-        return " ".join(filter(None, [self.subject.text, self.verb, *middle, *self.adverbials]))
+        second = self.beside and f"and {self.beside.words()}"
+        return " ".join(filter(None, [self.subject.text, self.verb, *middle, *self.adverbials, second]))
 
     def __str__(self) -> str:
         words = self.words()

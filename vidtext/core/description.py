@@ -1,10 +1,10 @@
 """What vidtext says of a clip, and its JSON form."""
 
 from dataclasses import asdict, dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from vidtext.core.clause import Sentence
-from vidtext.core.evidence import Embedding, Evidence, Frame
+from vidtext.core.evidence import Box, Embedding, Evidence, Frame, TrackId
 
 SCHEMA = 1
 
@@ -85,16 +85,54 @@ class Event(Statement):
 
 
 @dataclass(frozen=True, kw_only=True)
+class ActorEvent(Event):
+    """What one actor does in a stretch. In `mental_states`, it is the subject, and `other_id` the object."""
+
+    other_id: TrackId | None = None
+    # These three are for choosing what the clip's own sentence tells, and are not part of the JSON.
+    actor_id: TrackId = field(default=0, repr=False, compare=False)
+    prominence: float = field(default=0.0, repr=False, compare=False)
+    leads: bool = field(default=False, repr=False, compare=False)  # it is done to another, and is what the clip shows
+
+    def to_dict(self) -> dict[str, Any]:
+        record = super().to_dict() | {"other_id": self.other_id}
+        return {name: value for name, value in record.items() if name not in ("nobody", "alternatives")}
+
+
+class TimedBox(NamedTuple):
+    seconds: float
+    box: Box
+
+
+@dataclass(frozen=True)
+class Actor:
+    """A person or an animal, for as long as it stays in one video. `id` names no one."""
+
+    id: TrackId
+    label: str
+    start_seconds: float
+    end_seconds: float
+    boxes: list[TimedBox]
+    events: list[ActorEvent]
+
+    def to_dict(self) -> dict[str, Any]:
+        boxes = [{"seconds": seconds, "box": list(box)} for seconds, box in self.boxes]
+        return vars(self) | {"boxes": boxes, "events": [event.to_dict() for event in self.events]}
+
+
+@dataclass(frozen=True, kw_only=True)
 class Description(Statement):
     """A clip's main event. `embeddings` cover the whole clip; `thumbnails` show the main event."""
 
     path: str | None = None
     duration_seconds: float | None = None
     timeline: list[Event] | None = None
+    actors: list[Actor] | None = None
     warnings: list[str] = field(default_factory=list)
     error: str | None = None
 
     def to_dict(self) -> dict[str, Any]:
         record = {"schema": SCHEMA, "path": self.path, "duration_seconds": self.duration_seconds}
         timeline = {} if self.timeline is None else {"timeline": [event.to_dict() for event in self.timeline]}
-        return record | super().to_dict() | timeline | {"warnings": self.warnings, "error": self.error}
+        actors = {} if self.actors is None else {"actors": [actor.to_dict() for actor in self.actors]}
+        return record | super().to_dict() | timeline | actors | {"warnings": self.warnings, "error": self.error}

@@ -16,6 +16,8 @@ MAX_FRAMES_PER_SECOND = 1_000_000
 BACKGROUND_LABELS = ("other", "none", "background")
 OWN_LABELS = "labels"  # stands as the detector of a user's own labels
 
+TrackId = int | str
+
 
 @dataclass(frozen=True, eq=False)
 class Frame:
@@ -71,6 +73,7 @@ class Evidence:
     knows who takes part gives `subject` and `object`. The object "another" is a second of
     the subject's kind, whatever that is. `count` is how many of an object are in view at once.
     What was seen in motion, not in one frame, lasts from `seconds` to `end_seconds`. `score` is the model's raw one.
+    A tracker gives `track_id` to say whose box or activity it is, and `other_track_id` for whom that is done to.
     """
 
     label: str
@@ -85,6 +88,8 @@ class Evidence:
     colour: str | None = None
     subject: str | None = None
     object: str | None = None
+    track_id: TrackId | None = None
+    other_track_id: TrackId | None = None
     detector: str | None = None  # filled in by the pipeline
 
     def __post_init__(self) -> None:
@@ -106,6 +111,11 @@ class Evidence:
             raise ValueError(f"count of {self.label!r} is {self.count}; it must be 1 or more")
         if self.box is not None and not (len(self.box) == 4 and all(0 <= edge <= 1 for edge in self.box)):
             raise ValueError(f"box of {self.label!r} is {self.box}; it must be four fractions from 0 to 1")
+        for name in ("track_id", "other_track_id"):
+            if not isinstance(value := getattr(self, name), Integral | str | None):
+                raise ValueError(f"{name} of {self.label!r} is {value!r}; it must be a whole number or text")
+        if self.other_track_id is not None and self.track_id in (None, self.other_track_id):
+            raise ValueError(f"{self.label!r} has an other_track_id, so it needs a track_id that differs from it")
         # Models give NumPy and torch scalars, which JSON cannot hold.
         for name, plain in _PLAIN_TYPES.items():
             if (value := getattr(self, name)) is not None:
@@ -127,12 +137,18 @@ class Evidence:
         return {f.name: value for f in fields(self) if (value := getattr(self, f.name)) is not None}
 
 
+def _plain_id(track_id: Any) -> TrackId:
+    return str(track_id) if isinstance(track_id, str) else int(track_id)
+
+
 _PLAIN_TYPES: dict[str, Any] = {
     "probability": float,
     "seconds": float,
     "end_seconds": float,
     "score": float,
     "count": int,
+    "track_id": _plain_id,
+    "other_track_id": _plain_id,
     "box": lambda edges: Box(*map(float, edges)),
 }
 

@@ -1,4 +1,4 @@
-"""The sigmoid for describing, which would otherwise import scipy for it: a fifth of the time to start."""
+"""These two for describing, which would otherwise import scipy for them: a fifth of the time to start."""
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -6,3 +6,9 @@ from numpy.typing import ArrayLike
 
 def sigmoid(log_odds: ArrayLike) -> np.ndarray:
     return np.exp(-np.logaddexp(0, np.negative(log_odds)))
+
+
+def softmax(log_odds: np.ndarray) -> np.ndarray:
+    """Over the last axis."""
+    odds = np.exp(log_odds - log_odds.max(axis=-1, keepdims=True))
+    return odds / odds.sum(axis=-1, keepdims=True)

@@ -35,6 +35,12 @@ class DetectorSet:
                         embeddings.append(item)
         return evidence, embeddings
 
+    def detect_openly(
+        self, frames_by_sampling: Mapping[Sampling, list[Frame]]
+    ) -> tuple[list[Evidence], list[Embedding]]:
+        """With only the detectors that can look for any words."""
+        return self.detect(frames_by_sampling, skipping=self._detectors.keys() - self.open_vocabulary)
+
     def _check_size(self, name: str, embedding: Embedding) -> None:
         size = len(embedding.vector)
         if size != (usual := self._vector_sizes.setdefault(embedding.encoder, size)):

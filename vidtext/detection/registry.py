@@ -20,6 +20,7 @@ from vidtext.models.trained_file import detector_for
 GROUP = "vidtext.detectors"
 SUFFIX_GROUP = "vidtext.model_suffixes"  # a file suffix, with no dot: the detector that opens such files
 TRAINABLE_GROUP = "vidtext.trainable_detectors"  # a kind of features: the detector that `vidtext train` fits
+TRACKER_GROUP = "vidtext.trackers"
 
 
 def find_detector(name: str) -> Any:
@@ -31,6 +32,11 @@ def find_detector(name: str) -> Any:
             "MODULE:ATTR, or the path of a model"
         )
     return registered[name].load()
+
+
+def find_tracker() -> Any:
+    """The built-in one, for `--actors`."""
+    return entry_points(group=TRACKER_GROUP)["default"].load()
 
 
 def trainable_detector_name(features: str) -> str:

@@ -77,7 +77,7 @@ def format_tables(results: dict[str, Any]) -> str:
         ),
         _table(
             "CWSA-F1 of each role against that role's own labels",
-            ["model", "subject", "object"],
+            ["model", "subject", "object", "videos in which that beats the swap"],
             ([name, *row.values()] for name, row in results["roles"].items()),
         ),
         _table(

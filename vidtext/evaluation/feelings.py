@@ -11,7 +11,7 @@ import numpy as np
 import vidtext
 from vidtext.core.clause import Triple
 from vidtext.core.description import Distribution
-from vidtext.core.evidence import Embedding, Evidence
+from vidtext.core.evidence import Evidence
 from vidtext.evaluation.feeling_data import Annotation, read_annotations, read_seed_states
 from vidtext.evaluation.feeling_metrics import bootstrap_p_value, cwsa_f1, f1, sa_f1
 from vidtext.feelings import Feelings, paper
@@ -46,6 +46,10 @@ class Answers:
         return float(
             np.mean([score.f1 for name, score in self.scores(system, role=role).items() if name in (among or [name])])
         )
+
+    def right_way_round(self, system: str) -> int:
+        said = self.systems[system]
+        return sum(has_roles_right(said[video.name], video) for video in self.annotations if video.name in said)
 
     def compare(self, system: str, other: str) -> dict[str, Any]:
         ours, theirs = self.scores(system), self.scores(other)
@@ -83,17 +87,31 @@ def find_videos(data: Path, annotations: Sequence[Annotation]) -> dict[str, Path
 def from_tuples(model: Model, video: Annotation) -> States:
     """The paper's way: one (activity, actor) tuple for each actor type, with no roles."""
     query = Query({Part(actor, video.activity): 1.0 for actor in video.actors()})
-    return {"all": as_distribution(model.states, model.respond(query).sum(axis=0))}
+    return {"all": as_distribution(model.states, model.respond(query).probabilities)}
 
 
-def from_roles(
-    feelings: Feelings, video: Annotation, *, with_scene: bool = False, frames: Sequence[Embedding] = ()
-) -> States:
-    """As `vidtext feel` does, from the activity and each role's most specific actor type."""
-    subject, target = (video.actors([role])[0] for role in ROLES)
+def from_roles(feelings: Feelings, video: Annotation, *, with_scene: bool = False) -> States:
+    """As `vidtext feel` does."""
     tags = video.tags["settings"] if with_scene else []
     scenes = [Evidence(tag.replace("-", " "), "scene", tags.count(tag) / len(tags)) for tag in dict.fromkeys(tags)]
-    return feelings.infer(Triple(subject, video.activity, None, target), evidence=scenes, embeddings=frames)[0]
+    return feelings.infer(triple_of(video), evidence=scenes)[0]
+
+
+def triple_of(video: Annotation) -> Triple:
+    """The activity, and each role's most specific actor type."""
+    subject, target = (video.actors([role])[0] for role in ROLES)
+    return Triple(subject, video.activity, None, target)
+
+
+def has_roles_right(said: States, video: Annotation) -> bool:
+    """Whether both roles have states, and these fit their own labels better than each other's."""
+    if not all(said.get(role) for role in ROLES):
+        return False
+    true, swapped = (
+        sum(cwsa_f1(said[role], video.gold[gold]).f1 for role, gold in zip(ROLES, order, strict=True))
+        for order in (ROLES, ROLES[::-1])
+    )
+    return true > swapped
 
 
 def _tables(answers: Answers) -> dict[str, Any]:
@@ -113,7 +131,11 @@ def _tables(answers: Answers) -> dict[str, Any]:
             | {name: answers.mean(name, among=names) for name in ("unif", "ens", DEFAULT)}
             for category, names in _categories(answers.annotations).items()
         },
-        "roles": {name: {role: answers.mean(name, role) for role in ROLES} for name in by_role},
+        "roles": {
+            name: {role: answers.mean(name, role) for role in ROLES}
+            | {"right_way_round": answers.right_way_round(name)}
+            for name in by_role
+        },
     }
 
 

@@ -6,13 +6,13 @@ from functools import cached_property, lru_cache
 import numpy as np
 
 from vidtext.feelings.index import ACTOR, NEIGHBOURHOODS, STATE, VERB, PassageIndex
-from vidtext.feelings.model import Model, Part, Query, mix_and_prune, normalized
+from vidtext.feelings.model import Answer, Model, Part, Query, normalized, pruned
 from vidtext.feelings.names import Names
 from vidtext.feelings.word_vectors import WordVectors
 from vidtext.knowledge import Knowledge
 
 MODELS = ("unif", "freq", "vec", *NEIGHBOURHOODS, "ens")
-# As in the paper, these come from the four pilot videos: see scripts/tune_feelings.py.
+# As in the paper, these come from the four pilot videos: see scripts/tune_paper_feelings.py.
 GAMMAS = dict.fromkeys(NEIGHBOURHOODS, 0.8) | {"event": 0.9, "vec": 0.15, "unif": 1.0, "freq": 1.0}
 VEC_LAMBDA = 0.75
 REMEMBERED_PARTS = 4096
@@ -99,9 +99,10 @@ class _Pruned:
         self.states, self._gamma = states, gamma
         self._scores = lru_cache(REMEMBERED_PARTS)(scores)
 
-    def respond(self, query: Query) -> np.ndarray:
+    def respond(self, query: Query) -> Answer:
         scores = [self._scores(Part(part.actor, part.verb, part.role)) for part in query.parts]
-        return mix_and_prune(normalized(np.array(scores)), query, self._gamma)
+        by_part = normalized(np.array(scores)) * np.array(list(query.parts.values()))[:, None]
+        return Answer(pruned(by_part.sum(axis=0), self._gamma), by_part)
 
     def lifts(self, part: Part, query: Query) -> dict[str, np.ndarray]:
         return {}
@@ -111,8 +112,9 @@ class _Ensemble:
     def __init__(self, members: list[Model]) -> None:
         self.states, self._members = members[0].states, members
 
-    def respond(self, query: Query) -> np.ndarray:
-        return np.mean([member.respond(query) for member in self._members], axis=0)
+    def respond(self, query: Query) -> Answer:
+        probabilities, by_part, *_ = zip(*(member.respond(query) for member in self._members), strict=True)
+        return Answer(np.mean(probabilities, axis=0), np.mean(by_part, axis=0))
 
     def lifts(self, part: Part, query: Query) -> dict[str, np.ndarray]:
         return {}

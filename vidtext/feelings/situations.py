@@ -1,52 +1,48 @@
-"""The default model. Activity, actors, scene and frames each shift the odds of every state."""
+"""The default model. Activity, actors and scene each shift the odds of every state, and looks add their own."""
 
+from collections.abc import Sequence
 from functools import lru_cache
-from typing import NamedTuple
 
 import numpy as np
 
-from vidtext.feelings.model import Part, Query, mix_and_prune, normalized
+from vidtext.feelings.habit import Habit, Weights
+from vidtext.feelings.index import ROLES
+from vidtext.feelings.looks import Look
+from vidtext.feelings.model import Answer, Part, Query, normalized
 from vidtext.feelings.names import Names
 from vidtext.feelings.tables import ALONE, ANY, BEING, StateTables, key
 from vidtext.knowledge.lexicon import MINDS
 
 CUES = ("activity", "actor", "other")
-HALF_TRUST_COUNT = 50  # text that gives this many states to a role gets half of `text_share`
+TEXT_SHARE = 0.25  # the most that goes to states which text gives to this very role
+HALF_TRUST_COUNT = 50  # text that gives this many states to a role gets half of that
 REMEMBERED_PARTS = 8192
 
 
-class Weights(NamedTuple):
-    """The model's global numbers: see scripts/tune_feelings.py."""
-
-    sharpness: float = 0.8  # below 1, since a viewer lists several states where the reports name the first
-    gamma: float = 0.6  # the share of the distribution that pruning keeps
-    text_share: float = 0.25  # the most that goes to states which text gives to this very role
-    scene: float = 1.0
-    look: float = 5.0
-    neutral_look: float = -0.03  # how pleasant the average frame looks
-
-
 class SituationModel:
-    def __init__(self, tables: StateTables, names: Names, weights: Weights | None = None) -> None:
-        self.states, self._tables, self._names, self._weights = (
-            tables.states,
-            tables,
-            names,
-            weights or Weights(),
-        )
+    def __init__(self, tables: StateTables, names: Names, weights: Weights) -> None:
+        self.states, self._tables, self._names, self._weights = tables.states, tables, names, weights
+        self._habit = Habit(tables.states, tables.baseline, weights)
         self._codes = lru_cache(REMEMBERED_PARTS)(self._look_up)
 
-    def respond(self, query: Query) -> np.ndarray:
-        tables = self._tables
-        shifts = self._shifts(np.array([self._codes(part) for part in query.parts]).sum(axis=1))
-        expected = normalized(np.exp(tables.baseline + shifts))
-        context = np.exp(sum(self._context_shifts(query).values()))
-        scores = (self._with_text_counts(expected, query) * context) ** self._weights.sharpness
-        return mix_and_prune(normalized(scores), query, self._weights.gamma)
+    def respond(self, query: Query) -> Answer:
+        by_part, by_look = self.reported(query)
+        probabilities, weak = self._habit.removed_from(by_part.sum(axis=0) + by_look.sum(axis=0))
+        return Answer(probabilities, by_part, by_look, bool(weak))
+
+    def reported(self, query: Query) -> tuple[np.ndarray, np.ndarray]:
+        """What the crowd would say, by part and by look. The face counts first, then the body, then the situation."""
+        scene, looks = np.exp(self._scene_shift(query)), np.array(list(query.looks.values()))
+        on_face = np.array([look.shown_by == "face" for look in query.looks], bool)
+        looks = np.where(on_face, looks, looks * (1 - looks[on_face].sum()))
+        weights = normalized(np.array(list(query.parts.values()))) * (1 - looks.sum())
+        pairs = [part for look in query.looks for part in self._parts_that_look(look, next(iter(query.parts)))]
+        by_part, by_pair = np.split(self._own_states([*query.parts, *pairs], scene), [len(weights)])
+        return by_part * weights[:, None], (by_pair[::2] + by_pair[1::2]) / 2 * looks[:, None]
 
     def lifts(self, part: Part, query: Query) -> dict[str, np.ndarray]:
         """Each cue's factor is the ratio of the states' probabilities with it and without it."""
-        shifts = dict(zip(CUES, self._shifts(self._codes(part)), strict=True)) | self._context_shifts(query)
+        shifts = dict(zip(CUES, self._shifts(self._codes(part)), strict=True)) | {"scene": self._scene_shift(query)}
         total, sharpness = self._tables.baseline + sum(shifts.values()), self._weights.sharpness
         return {
             cue: normalized(np.exp(sharpness * total)) / normalized(np.exp(sharpness * (total - shift)))
@@ -54,30 +50,44 @@ class SituationModel:
             if shift.any()
         }
 
+    def _parts_that_look(self, look: Look, said: Part) -> list[Part]:
+        """Two, to be averaged. A look that takes two does not show the actor's role, unless the sentence has one."""
+        if not look.takes_two:
+            return [Part(said.actor, look.verb, "subject")] * 2
+        roles = [said.role] * 2 if self._counterpart(said) else ROLES
+        return [Part(said.actor, look.verb, role, None, said.actor) for role in roles]
+
+    def _own_states(self, parts: Sequence[Part], scene: np.ndarray) -> np.ndarray:
+        """The predictor gives each role some of the other's feelings, as its words are in the question too."""
+        counterparts = [self._counterpart(part) or part for part in parts]
+        distinct = {part: row for row, part in enumerate(dict.fromkeys([*parts, *counterparts]))}
+        shifts = self._shifts(np.array([self._codes(part) for part in distinct]).sum(axis=1))
+        expected = self._with_text_counts(normalized(np.exp(self._tables.baseline + shifts)), list(distinct))
+        own, others = normalized(expected * scene)[[[distinct[one] for one in side] for side in (parts, counterparts)]]
+        return normalized(np.maximum(own - self._weights.leak * others, 1e-9))
+
+    def _counterpart(self, part: Part) -> Part | None:
+        if not (part.other and part.role and self._names.kind(part.other) in MINDS):
+            return None
+        return Part(part.other, part.verb, ROLES[part.role == "subject"], part.preposition, part.actor)
+
     def _shifts(self, codes: np.ndarray) -> np.ndarray:
         # Not BLAS, whose threads would spin against the encoder's.
         return np.einsum("...i,ij->...j", codes, self._tables.basis)
 
-    def _with_text_counts(self, expected: np.ndarray, query: Query) -> np.ndarray:
+    def _with_text_counts(self, expected: np.ndarray, parts: Sequence[Part]) -> np.ndarray:
         tables = self._tables
-        rows = np.array([tables.text_rows.get(key(part.role or ANY, part.verb, ANY), -1) for part in query.parts])
+        rows = np.array([tables.text_rows.get(key(part.role or ANY, part.verb, ANY), -1) for part in parts])
         counts = tables.text_counts[rows].astype(np.float32) * (rows >= 0)[:, None]
-        from_text = self._weights.text_share * counts / (counts.sum(axis=1, keepdims=True) + HALF_TRUST_COUNT)
+        from_text = TEXT_SHARE * counts / (counts.sum(axis=1, keepdims=True) + HALF_TRUST_COUNT)
         return expected * (1 - from_text.sum(axis=1, keepdims=True)) + from_text
 
-    def _context_shifts(self, query: Query) -> dict[str, np.ndarray]:
-        tables, shifts = self._tables, {}
-        if query.scenes:
-            codes = np.array([self._code(key(ANY, ANY, self._names.noun(scene) or "")) for scene in query.scenes])
-            probabilities = np.array(list(query.scenes.values()), np.float32)
-            mean = probabilities @ codes / max(probabilities.sum(), 1)
-            shifts["scene"] = self._weights.scene * self._shifts(mean)
-        space = (tables.encoder, tables.pleasant_look.shape)
-        if frames := [frame for frame in query.embeddings if (frame.encoder, frame.vector.shape) == space]:
-            seen = np.average([frame.vector for frame in frames], axis=0, weights=[frame.weight for frame in frames])
-            mood = float(tables.pleasant_look @ seen) - self._weights.neutral_look
-            shifts["frames"] = self._weights.look * mood * tables.pleasantness
-        return shifts
+    def _scene_shift(self, query: Query) -> np.ndarray:
+        if not query.scenes:
+            return np.zeros(len(self.states))
+        codes = np.array([self._code(key(ANY, ANY, self._names.noun(scene) or "")) for scene in query.scenes])
+        probabilities = np.array(list(query.scenes.values()), np.float32)
+        return self._shifts(probabilities @ codes / max(probabilities.sum(), 1))
 
     def _look_up(self, part: Part) -> np.ndarray:
         """One code for each of CUES."""
@@ -98,6 +108,8 @@ class SituationModel:
         elif other and not kind == other_kind == "child":
             of_other = self._code(key(role, ANY, other))
             of_kind *= 0.5 if kind == "child" else 1  # a child's rows are of two children
+            # What an actor's presence does to the other, as a policeman's frightens, is not the actor's own feeling.
+            of_kind -= self._weights.presence * self._code(key(ROLES[role == "subject"], ANY, actor))
         return np.array([self._code(*specific, *general), of_kind + self._code(key(ANY, ANY, ANY, actor)), of_other])
 
     def _code(self, *keys: str) -> np.ndarray:

@@ -32,9 +32,6 @@ class StateTables:
     baseline: np.ndarray
     text_keys: list[str]
     text_counts: np.ndarray  # how often text gives each state to the holder of a role
-    encoder: str
-    pleasantness: np.ndarray  # of each state, in standard deviations
-    pleasant_look: np.ndarray  # a unit vector in the encoder's space
 
     @classmethod
     def load(cls, folder: Path) -> "StateTables":

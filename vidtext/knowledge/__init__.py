@@ -28,6 +28,11 @@ FORMAT_VERSION = 1
 Part = TypeVar("Part")
 
 
+def own_or_shipped(folder: Path, name: str) -> Path:
+    """A fitted file. Mining makes none, so the shipped one serves any folder that lacks it."""
+    return (folder if (folder / name).exists() else DEFAULT_FOLDER) / name
+
+
 class Knowledge:
     def __init__(self, folder: str | os.PathLike[str] | None = None) -> None:
         self.folder = DEFAULT_FOLDER if folder is None else Path(folder)

@@ -19,9 +19,19 @@ class Plan(NamedTuple):
     details: tuple[Word, ...] = ()  # those of the words that go in further sentences
 
 
+class Apart(NamedTuple):
+    """One actor's share of the evidence, and its readings."""
+
+    evidence: list[Evidence]
+    hypotheses: list[Hypothesis]
+
+
 class Planner(Protocol):
     def hypotheses(self, evidence: Sequence[Evidence], embeddings: Sequence[Embedding] = ()) -> list[Hypothesis]:
         """Readings of the clip, likeliest first."""
+
+    def by_doer(self, evidence: Sequence[Evidence], embeddings: Sequence[Embedding]) -> list[Apart]:
+        """Two, if the evidence has two actors who surely do different things. Otherwise none."""
 
     def choose(self, hypotheses: Sequence[Hypothesis], count: int) -> list[Hypothesis]:
         """The triple to say, then its alternatives."""

@@ -8,11 +8,12 @@ from vidtext.core.description import Word
 from vidtext.core.evidence import DETAIL_KINDS, OWN_LABELS, Embedding, Evidence
 from vidtext.knowledge import Knowledge
 from vidtext.knowledge.labels import LabelReader
-from vidtext.planning import Plan, Wording
+from vidtext.planning import Apart, Plan, Wording
 from vidtext.planning.closed_vocabulary import consensus
 from vidtext.planning.closed_vocabulary.findings import FITTING, UNLISTED, classifiers_of, promote_fitting, winners_only
 from vidtext.planning.closed_vocabulary.planner import ClosedVocabularyPlanner
 from vidtext.planning.details import plan_details
+from vidtext.planning.doers import split_by_doer
 from vidtext.planning.explanation import Explainer
 from vidtext.planning.learnt.planner import LearntPlanner
 
@@ -40,6 +41,20 @@ class DefaultPlanner:
         if not own:
             return learnt
         return [one._replace(nobody=learnt[0].nobody) for one in self._closed.hypotheses(own, learnt)] or learnt
+
+    def by_doer(self, evidence: Sequence[Evidence], embeddings: Sequence[Embedding]) -> list[Apart]:
+        scored, apart = [item for item in evidence if item.detector in self._open_vocabulary], []
+        for doer, own in split_by_doer(self._own(evidence), self.reader):
+            named = {self.reader.noun(item.object) for item in own if item.object}
+            readings = [
+                one
+                for one in self.hypotheses([*scored, *own], embeddings)
+                if one.triple.subject == doer
+                and (one.triple.object in named or not self._is_somebody(one.triple.object))
+            ]
+            # A clause that was made for the whole picture may have both actors in it.
+            apart.append(Apart([*scored, *own], [one._replace(clause=None, confidence=None) for one in readings]))
+        return apart if all(one.hypotheses for one in apart) else []
 
     def choose(self, hypotheses: Sequence[Hypothesis], count: int) -> list[Hypothesis]:
         if not hypotheses or not hypotheses[0].clause:
@@ -92,6 +107,9 @@ class DefaultPlanner:
         noun = self.reader.noun(item.label)
         entry = self._knowledge.lexicon.nouns.get(self._knowledge.lexicon.known_noun(noun) or "")
         return Participant(noun, "bare" if entry and entry.mass else "a", item.count or self.reader.count(item.label))
+
+    def _is_somebody(self, noun: str | None) -> bool:
+        return noun is not None and self._knowledge.lexicon.is_being(noun)
 
     def _shows_somebody(self, item: Evidence) -> bool:
         doer = item.subject if item.kind == "activity" else item.label

@@ -13,7 +13,7 @@ from vidtext.knowledge import Knowledge
 from vidtext.knowledge.labels import LabelReader
 from vidtext.knowledge.lexicon import PLAIN_PEOPLE
 from vidtext.knowledge.svo import SvoModel
-from vidtext.planning import Plan
+from vidtext.planning import Apart, Plan
 from vidtext.planning.explanation import Explainer
 
 TOP_OBJECTS, TOP_VERBS = 5, 10
@@ -64,6 +64,10 @@ class PaperPlanner:
             Hypothesis(Triple(pairs[pair][0], names[verb], None, pairs[pair][1]), float(scores[pair, verb] / total))
             for pair, verb in zip(*np.unravel_index(best, scores.shape), strict=True)
         ]
+
+    def by_doer(self, evidence: Sequence[Evidence], embeddings: Sequence[Embedding]) -> list[Apart]:
+        """The paper's sentence has one clause."""
+        return []
 
     def choose(self, hypotheses: Sequence[Hypothesis], count: int) -> list[Hypothesis]:
         return list(hypotheses[:count])

@@ -7,9 +7,10 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from vidtext.core.clause import Hypothesis
+from vidtext.core.description import ActorEvent
 from vidtext.core.evidence import Embedding, Evidence, Frame
 
-KEPT_HYPOTHESES, KEPT_EVIDENCE, KEPT_THUMBNAILS = 200, 600, 3
+KEPT_HYPOTHESES, KEPT_EVIDENCE, KEPT_THUMBNAILS, KEPT_ACTOR_EVENTS = 200, 600, 3, 16
 RECENT_EMBEDDINGS = 12
 SAME_LOOK, SAME_LOOK_AFTER_CUT = 0.72, 0.77  # the cosine of two parts of one scene
 VERB_CHANGE = 0.27  # a rise or fall in a verb's probability that is more than noise
@@ -34,6 +35,7 @@ class Scene:
     movement: tuple[float, float] | None = None
     verbs: dict[str, float] = field(default_factory=dict)  # seen in motion, or by a detector with labels of its own
     repeats: bool = False  # its picture is that of the scene before
+    actor_events: list[ActorEvent] = field(default_factory=list)
 
     @property
     def seconds(self) -> float:
@@ -71,6 +73,9 @@ class Scene:
             movement=other.movement,
             verbs=other.verbs if other.hypotheses else self.verbs,
             label_scores=highest_scores(self.label_scores, other.label_scores),
+            actor_events=sorted(
+                self.actor_events + other.actor_events, key=lambda event: (not event.leads, -event.prominence)
+            )[:KEPT_ACTOR_EVENTS],
         )
 
 
@@ -82,10 +87,8 @@ def strongest(evidence: Iterable[Evidence]) -> list[Evidence]:
     """Each finding once, at its likeliest, and the likeliest first."""
     best: dict[tuple[object, ...], Evidence] = {}
     for item in sorted(evidence, key=lambda item: -item.probability):
-        best.setdefault(
-            (item.detector, item.kind, item.label, item.subject, item.object, item.kind == "clothing" and item.colour),
-            item,
-        )
+        who = item.subject, item.object, item.track_id, item.other_track_id
+        best.setdefault((item.detector, item.kind, item.label, *who, item.kind == "clothing" and item.colour), item)
     return list(best.values())
 
 
@@ -129,7 +132,7 @@ def likeness(scene: Scene, part: Scene) -> float:
 
 
 def _is_copy(scene: Scene, part: Scene) -> bool:
-    return part.repeats and scene.hypotheses is part.hypotheses
+    return part.repeats and not part.actor_events and scene.hypotheses is part.hypotheses
 
 
 def _sure_labels(scene: Scene) -> set[str]:

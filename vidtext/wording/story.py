@@ -27,7 +27,7 @@ def _referring_back(sentence: Sentence, before: Sentence, nouns: Nouns) -> Sente
     """A pronoun stands for the whole of a subject that goes on, and then of an object that does."""
     subject, target = sentence.subject, sentence.object
     is_passive = sentence.verb.split()[1:2] == ["being"]  # "it is being shown" says nothing
-    if not subject.noun or subject != before.subject or is_passive:
+    if not subject.noun or subject != before.subject or is_passive or before.beside:
         return sentence
     pronoun = nouns.pronouns(subject.noun, plural=subject.plural).subject
     is_ungendered = pronoun == "they" and not subject.plural

@@ -27,7 +27,6 @@ from vidtext.knowledge.usage import Usage
 from vidtext.mining.corpus import read_lines
 from vidtext.mining.feelings import language_model
 from vidtext.mining.feelings.indexing import build_index
-from vidtext.mining.feelings.mood import find_mood
 from vidtext.mining.feelings.participants import Passage, read_passages
 from vidtext.mining.feelings.passages import report_passage, story_passages
 from vidtext.mining.feelings.predictor import StatePredictor
@@ -99,12 +98,11 @@ def build_tables(
     held_out = predictor.learn(examples)
     baseline, rows = ask_all(predictor.predict, words, usage)
     codes, basis = compress(rows, baseline)
-    mood = find_mood(states, basis[0])
     with atomically(folder / NEAREST_FILE) as path:
         nearest = json.dumps(nearest_words(words.verbs, words.kinds), separators=(",", ":"))
         path.write_bytes(gzip.compress(nearest.encode(), mtime=0))
     no_counts = np.zeros((0, len(states)), np.uint8)
-    tables = StateTables(states, words.kinds, words.verbs, list(rows), codes, basis, baseline, [], no_counts, *mood)
+    tables = StateTables(states, words.kinds, words.verbs, list(rows), codes, basis, baseline, [], no_counts)
     return tables, {"name": language_model.MODEL} | held_out
 
 

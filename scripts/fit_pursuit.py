@@ -1,0 +1,76 @@
+"""Fits how likely it is that one tracked actor pursues another, and writes weights/pursuit.json.
+
+A chase video is taken to show a pursuit by its likeliest pair, and a clip whose captions or folder name none not to.
+Each fold's folder gets a fit without that fold, for benchmarks.quality.actors.
+"""
+
+import argparse
+import pickle
+from pathlib import Path
+
+import xxhash
+from sklearn.linear_model import LogisticRegression
+from vidtext_detectors import actors
+
+from benchmarks.folds import add_folds_option
+from benchmarks.measuring import DATA
+from scripts.planner_fitting import actions
+from scripts.planner_fitting.clips import FOLDS, Clip, Detectors, captioned_clips
+from scripts.planner_fitting.reports import PURSUIT
+from vidtext import Evidence, Settings
+from vidtext.actors.pursuit import LIKELY, PursuitModel, features, pursuit_verbs
+from vidtext.core.files import atomically, cache_folder
+from vidtext.feelings import Feelings
+from vidtext.knowledge import DEFAULT_FOLDER, Knowledge
+from vidtext.knowledge.labels import LabelReader
+from vidtext.video import read_frames
+
+MSRVTT_STRIDE = 8  # tracking is slow
+
+
+def followings(clip: Clip, tracker: actors.ActorTracker) -> list[Evidence]:
+    code = b"".join(path.read_bytes() for path in sorted(Path(actors.__file__).parent.glob("*.py")))
+    cached = cache_folder("fitting", f"{xxhash.xxh3_128_hexdigest(clip.path.read_bytes() + code)}.pickle")
+    if not cached.exists():
+        found = tracker.for_video().detect(list(read_frames(clip.path, tracker.sampling)))
+        with atomically(cached) as scratch:
+            scratch.write_bytes(pickle.dumps([item for item in found if item.kind == "activity"]))
+    return pickle.loads(cached.read_bytes())
+
+
+def fit(pairs: dict[Clip, tuple[Evidence, float]]) -> PursuitModel:
+    truth = [clip.collection == "chases" for clip in pairs]
+    fitted = LogisticRegression().fit([features(*pair) for pair in pairs.values()], truth)
+    return PursuitModel(fitted.coef_[0].round(3).tolist(), round(float(fitted.intercept_[0]), 3))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, nargs="?", default=DATA)
+    add_folds_option(parser)
+    arguments = parser.parse_args()
+    calm = [clip for clip in captioned_clips(arguments.data) if not PURSUIT.search(" ".join(clip.captions))]
+    clips = [clip for place, clip in enumerate(calm) if clip.collection == "msvd" or not place % MSRVTT_STRIDE]
+    for clip in actions.action_clips(arguments.data):
+        if clip.collection in ("chases", "interactions") or (clip.collection, clip.action) == ("fights", actions.OTHER):
+            clips.append(clip)
+    knowledge = Knowledge()
+    detectors, tracker = Detectors(knowledge), actors.ActorTracker(Settings(knowledge=knowledge))
+    reader, goes_after = LabelReader(knowledge), Feelings(knowledge).tables.verbs
+    weights, pairs = [Knowledge(arguments.folds / str(fold)).fitted for fold in range(FOLDS)], {}
+    for clip in detectors.embed_all(clips):
+        if clip.pictures and (found := followings(clip, tracker)):
+            verbs = pursuit_verbs(detectors.evidence(clip, weights[clip.fold]), reader, goes_after)
+            pairs[clip] = max(found, key=lambda item: item.probability * item.score), sum(verbs.values())
+    models = [fit({clip: pair for clip, pair in pairs.items() if clip.fold != fold}) for fold in range(FOLDS)]
+    for fold, model in enumerate(models):
+        model.save(arguments.folds / str(fold))
+    fit(pairs).save(DEFAULT_FOLDER)
+    for name in dict.fromkeys(clip.collection for clip in clips):
+        some = [clip for clip in clips if clip.collection == name]
+        said = sum(clip in pairs and models[clip.fold].probability(*pairs[clip]) >= LIKELY for clip in some)
+        print(f"{name}: a pursuit in {said} of {len(some)}, out of fold")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,222 @@
+"""The pipeline again, for each actor: its track gives crops, which are read as a whole picture is."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from vidtext.actors.pursuit import PursuitModel, pursuit_verbs
+from vidtext.actors.readings import Readings
+from vidtext.actors.relations import relate
+from vidtext.actors.roster import SIGHTING_SECONDS, Entry, Roster
+from vidtext.actors.tracks import Track, tracks_in
+from vidtext.core.clause import Hypothesis
+from vidtext.core.description import Actor, ActorEvent, Statement
+from vidtext.core.evidence import Embedding, Evidence, TrackId
+from vidtext.core.parallel import ordered_map
+from vidtext.detection.detector_set import DetectorSet
+from vidtext.detection.registry import find_tracker
+from vidtext.detection.settings import Settings
+from vidtext.feelings import Feelings
+from vidtext.knowledge import Knowledge
+from vidtext.knowledge.labels import LabelReader
+from vidtext.planning import Planner
+from vidtext.segmenting.scenes import Scene
+from vidtext.segmenting.views import Frames
+from vidtext.statement_writer import StatementWriter
+
+TRACKER = "tracker"
+WINDOW_SECONDS, READ_SECONDS = 5, 2.4  # an actor's event lasts about the first, and its middle is read
+# Readings cost most of the time, so in a crowd only the most prominent actors get them.
+FIRST_READINGS, READINGS_PER_SECOND, MAX_SAVED_READINGS = 4, 0.3, 6
+LONE_SIZE = 0.35  # a lone actor this large is what the whole picture shows
+
+
+@dataclass(frozen=True)
+class Tools:
+    """What reading actors needs. It serves any number of videos."""
+
+    knowledge: Knowledge
+    detectors: DetectorSet
+    planner: Planner
+    writer: StatementWriter
+    feelings: Feelings
+    settings: Settings
+
+    @cached_property
+    def tracker(self) -> Any:
+        """It loads its model only when it is first used, since a user's detector may do the tracking."""
+        return find_tracker()(self.settings)
+
+
+class _Seen(NamedTuple):
+    """One actor in one window."""
+
+    track: Track
+    entry: Entry
+    scene: Scene
+
+
+class _Part(NamedTuple):
+    """What the tracker says of one part of the video, and its frames."""
+
+    entries: dict[TrackId, Entry]
+    activities: list[Evidence]
+    frames: Frames
+
+
+class ActorReader:
+    """For one video, whose parts it sees in order."""
+
+    def __init__(self, tools: Tools, threads: int) -> None:
+        self.sampling, self._tools, self._threads = tools.tracker.sampling, tools, threads
+        self._readings, self._labels = Readings(tools.knowledge), LabelReader(tools.knowledge)
+        self._pursuit = tools.knowledge.read(PursuitModel.load)
+        self._roster, self._tracker, self._is_users = Roster(), DetectorSet([]), False
+        self._budget = float(FIRST_READINGS)
+
+    def actors(self, end_seconds: float) -> list[Actor]:
+        return self._roster.actors(end_seconds)
+
+    def see(self, scene: Scene, frames: Frames) -> Scene:
+        """The scene, with what each actor does in it."""
+        evidence = self._tracked(scene, frames)
+        tracks = tracks_in(evidence, scene.start_seconds)
+        entries = {key: self._entry(track) for key, track in tracks.items()}
+        for key, track in tracks.items():
+            entries[key].add_boxes(track)
+        activities = [item for item in evidence if item.kind == "activity" and item.track_id in tracks]
+        activities = activities if self._is_users else self._pursuit.choose(activities, self._pursuing(scene))
+        part, windows = _Part(entries, activities, frames), []
+        count = max(1, round(scene.seconds / WINDOW_SECONDS))
+        for start, end in pairwise(np.linspace(scene.start_seconds, scene.end_seconds, count + 1).tolist()):
+            present = [one for track in tracks.values() if (one := track.between(start, end + 1e-3))]
+            windows.append(self._read_window(replace(scene, start_seconds=start, end_seconds=end), present, part))
+        self._name([one for seen in windows for one in seen])
+        return replace(scene, actor_events=[event for seen in windows for event in self._events(seen, part, scene)])
+
+    def _tracked(self, scene: Scene, frames: Frames) -> list[Evidence]:
+        self._is_users |= any(item.track_id is not None for item in scene.evidence)
+        if self._is_users:
+            return scene.evidence
+        if not self._tracker.samplings:
+            self._tracker = DetectorSet([(TRACKER, self._tools.tracker.for_video())])
+        return self._tracker.detect(frames)[0]
+
+    def _entry(self, track: Track) -> Entry:
+        return self._roster.entry(track, self._labels.noun(track.sighting.label), is_users=self._is_users)
+
+    def _pursuing(self, scene: Scene) -> dict[str, float]:
+        return pursuit_verbs(scene.evidence, self._labels, self._tools.feelings.tables.verbs)
+
+    def _read_window(self, window: Scene, tracks: list[Track], part: _Part) -> list[_Seen]:
+        entries, activities, frames = part
+        self._budget = min(MAX_SAVED_READINGS, self._budget + READINGS_PER_SECOND * window.seconds)
+        linked = {key for item in activities for key in (item.track_id, item.other_track_id)}
+        if window.repeats:  # whoever was read goes on as they were
+            for entry in (entries[track.id] for track in tracks if track.id not in linked):
+                if entry.events and entry.events[-1].end_seconds >= window.start_seconds - SIGHTING_SECONDS:
+                    entry.events[-1] = replace(entry.events[-1], end_seconds=round(window.end_seconds, 3))
+                    tracks = [track for track in tracks if entries[track.id] is not entry]
+
+        def need(track: Track) -> tuple[bool, float]:
+            last = entries[track.id].read_seconds
+            waited = 3 if last is None else min(2, (window.start_seconds - last) / WINDOW_SECONDS)
+            return track.id in linked, track.prominence * waited
+
+        is_lone = len(tracks) == 1 and tracks[0].size >= LONE_SIZE and bool(window.hypotheses)
+        ranked = sorted(tracks, key=need, reverse=True)
+        cropped = [] if is_lone or not self._tools.detectors.open_vocabulary else ranked[: math.floor(self._budget)]
+        self._budget -= len(cropped)
+
+        def read(track: Track) -> _Seen:
+            evidence, embeddings = list[Evidence](), list[Embedding]()
+            if track in cropped:
+                evidence, embeddings = self._tools.detectors.detect_openly(self._crops(track, frames))
+            elif is_lone:
+                evidence = [item for item in window.evidence if item.detector in self._tools.detectors.open_vocabulary]
+                embeddings = window.embeddings
+            own = [
+                item for item in activities if item.track_id == track.id and self._is_users and _overlaps(item, window)
+            ]
+            evidence += [replace(track.sighting, count=1), *own]
+            hypotheses = self._tools.planner.hypotheses(evidence, embeddings) if len(evidence) > 1 else []
+            entries[track.id].read_seconds = window.start_seconds if hypotheses else entries[track.id].read_seconds
+            start, end = max(track.seconds[0], window.start_seconds), track.seconds[-1] + SIGHTING_SECONDS
+            is_to_the_end = end + SIGHTING_SECONDS >= window.end_seconds
+            scene = Scene(start, window.end_seconds if is_to_the_end else end, evidence, embeddings, [], hypotheses)
+            return _Seen(track, entries[track.id], scene)
+
+        return list(ordered_map(read, ranked, self._threads))
+
+    def _crops(self, track: Track, frames: Frames) -> Frames:
+        middle = (track.seconds[0] + track.seconds[-1]) / 2
+        reach = min(READ_SECONDS, track.seconds[-1] - track.seconds[0] + SIGHTING_SECONDS) / 2
+        near = [frame for frame in frames.get(self.sampling, []) if abs(frame.seconds - middle) <= reach]
+        crops = track.crops(near) if near else []
+        rate = self.sampling.frames_per_second
+        return {one: crops[:: max(1, round(rate / one.frames_per_second))] for one in self._tools.detectors.samplings}
+
+    def _name(self, seen: Sequence[_Seen]) -> None:
+        """A label is settled by the first part in which the actor is read. A user's own stays."""
+        votes: dict[TrackId, Counter[str]] = {one.entry.id: Counter() for one in seen}
+        for _, entry, scene in seen:
+            votes[entry.id].update(self._readings.votes(scene.hypotheses, entry.label))
+        for _, entry, _ in seen:
+            if votes[entry.id] and not (entry.is_named or self._is_users):
+                entry.label, entry.is_named = votes[entry.id].most_common(1)[0][0], True
+
+    def _events(self, seen: list[_Seen], part: _Part, whole: Scene) -> Iterator[ActorEvent]:
+        seen = sorted(seen, key=lambda one: -one.track.prominence)
+        links = [
+            item
+            for item in part.activities
+            if item.other_track_id in part.entries
+            if any(one.track.id in (item.track_id, item.other_track_id) and _overlaps(item, one.scene) for one in seen)
+        ]
+        labels: dict[TrackId | None, str] = {key: entry.label for key, entry in part.entries.items()}
+        shared = self._readings.of_several(whole.hypotheses)  # what a group does, an unread member does
+        own = {one.track.id: one.scene.hypotheses or shared for one in seen}
+        doings = relate([one.track for one in seen], own, whole.hypotheses, links, labels, self._readings)
+        embeddings = {one.track.id: one.scene.embeddings for one in seen}
+        for track, entry, scene in seen:
+            if not (doing := doings[track.id]).readings:
+                continue
+            is_of_whole = doing.other is not None or doing.suffered or not scene.hypotheses
+            evidence = [*scene.evidence, *filter(None, [doing.link]), *(whole.evidence if is_of_whole else ())]
+            others = None if doing.other is None else embeddings.get(doing.other, ())
+            scene = replace(scene, evidence=evidence, hypotheses=doing.readings)
+            said = self._tools.writer.of_readings(scene, objects_embeddings=others)
+            if doing.suffered:
+                said = self._as_done_to(said, doing.suffered, scene)
+            event = ActorEvent(
+                **vars(replace(said, alternatives=[], embeddings=[])),
+                start_seconds=round(float(scene.start_seconds), 3),
+                end_seconds=round(float(scene.end_seconds), 3),
+                other_id=None if doing.other is None else part.entries[doing.other].id,
+                actor_id=entry.id,
+                prominence=track.prominence,
+                leads=doing.link is not None or doing.is_of_whole,
+            )
+            entry.add_event(event)
+            yield event
+
+    def _as_done_to(self, said: Statement, suffered: Hypothesis, scene: Scene) -> Statement:
+        """An actor's feelings come from what is done to it, more than from what it does meanwhile."""
+        states, reasons = self._tools.feelings.infer(suffered.triple, [suffered], scene.evidence, scene.embeddings)
+        own = [reason | {"role": "subject", "who": said.subject} for reason in reasons if reason["role"] == "object"]
+        states = {"subject": states["object"], "object": {}, "all": states["object"]}
+        passive = (clause := scene.hypotheses[0].clause) and clause.action.passive
+        return replace(said, verb=f"be {passive}" if passive else said.verb, mental_states=states, state_reasons=own)
+
+
+def _overlaps(item: Evidence, scene: Scene) -> bool:
+    """Evidence with no time holds throughout."""
+    if item.seconds is None:
+        return True
+    return item.seconds < scene.end_seconds and (item.end_seconds or item.seconds) >= scene.start_seconds

@@ -1,0 +1,62 @@
+"""Tells a pursuit from people who merely go the same way, by their tracks and the video model together."""
+
+import json
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from vidtext.core.evidence import Evidence
+from vidtext.core.probability import sigmoid
+from vidtext.knowledge import own_or_shipped
+from vidtext.knowledge.labels import LabelReader
+
+FILE = "pursuit.json"
+LIKELY = 0.5
+FLOOR = 0.01  # of each feature, whose log is taken
+
+
+def pursuit_verbs(
+    evidence: Iterable[Evidence], reader: LabelReader, goes_after: Mapping[str, bool]
+) -> dict[str, float]:
+    """The probability of each way of going after somebody that was seen in motion."""
+    verbs: dict[str, float] = defaultdict(float)
+    for item in evidence:
+        if item.end_seconds is not None and goes_after.get(verb := reader.activity(item.label).verb):
+            verbs[verb] += item.probability
+    return verbs
+
+
+def features(following: Evidence, in_motion: float) -> list[float]:
+    """`following` is the tracker's, and `in_motion` the probability that the video model gives to verbs of pursuit."""
+    return [math.log(value + FLOOR) for value in (following.probability, following.score or 0, in_motion)]
+
+
+class PursuitModel(NamedTuple):
+    """From `python -m scripts.fit_pursuit`."""
+
+    slopes: list[float]
+    bias: float
+
+    @classmethod
+    def load(cls, folder: Path) -> "PursuitModel":
+        return cls(**json.loads(own_or_shipped(folder, FILE).read_bytes()))
+
+    def save(self, folder: Path) -> None:
+        (folder / FILE).write_text(json.dumps(self._asdict()) + "\n", encoding="utf-8")
+
+    def choose(self, followings: Iterable[Evidence], verbs: Mapping[str, float]) -> list[Evidence]:
+        """The likely ones, with nobody in two. Their verb is the likeliest of `verbs`."""
+        scored = [replace(item, probability=self.probability(item, sum(verbs.values()))) for item in followings]
+        kept: list[Evidence] = []
+        for item in sorted(scored, key=lambda item: -item.probability):
+            taken = {key for one in kept for key in (one.track_id, one.other_track_id)}
+            if item.probability >= LIKELY and taken.isdisjoint((item.track_id, item.other_track_id)):
+                kept.append(replace(item, label=max(verbs, key=verbs.__getitem__, default=item.label)))
+        return kept
+
+    def probability(self, following: Evidence, in_motion: float) -> float:
+        terms = zip(self.slopes, features(following, in_motion), strict=True)
+        return float(sigmoid(self.bias + sum(slope * value for slope, value in terms)))
