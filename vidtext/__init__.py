@@ -3,7 +3,7 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from vidtext.core.description import Actor, ActorEvent, Alternative, Description, Event, Word
+from vidtext.core.description import Actor, ActorEvent, Alternative, Description, Event, VideoFacts, Word
 from vidtext.core.errors import DetectorError, InputError, ModelError, VideoError, VidtextError
 from vidtext.core.evidence import Box, Detector, Embedding, Evidence, Frame, Sampling
 from vidtext.detection.settings import Settings
@@ -11,8 +11,10 @@ from vidtext.detection.settings import Settings
 if TYPE_CHECKING:
     from vidtext.collection.annotate.run import annotate
     from vidtext.collection.annotate.task import Annotation
+    from vidtext.collection.export.exporter import export
     from vidtext.collection.report.page import write_report
     from vidtext.collection.search.searcher import Hit, Searcher
+    from vidtext.collection.store.embeddings import read_embeddings
     from vidtext.collection.store.records import read_records
     from vidtext.describer import Describer, describe
     from vidtext.feelings import Feeling, feel
@@ -28,18 +30,48 @@ _MODULES = {
     "Searcher": "collection.search.searcher",
     "annotate": "collection.annotate.run",
     "describe": "describer",
+    "export": "collection.export.exporter",
     "feel": "feelings",
     "mine": "mining.mine",
+    "read_embeddings": "collection.store.embeddings",
     "read_records": "collection.store.records",
     "train": "training",
     "write_report": "collection.report.page",
 }
 
 __all__ = [
-    "Actor", "ActorEvent", "Alternative", "Annotation", "Box", "Describer", "Description", "Detector", "DetectorError",
+    "Actor",
+    "ActorEvent",
+    "Alternative",
+    "Annotation",
+    "Box",
+    "Describer",
+    "Description",
+    "Detector",
+    "DetectorError",
     "Embedding",
-    "Event", "Evidence", "Feeling", "Frame", "Hit", "InputError", "ModelError", "Sampling", "Searcher", "Settings",
-    "VideoError", "VidtextError", "Word", "annotate", "describe", "feel", "mine", "read_records", "train",
+    "Event",
+    "Evidence",
+    "Feeling",
+    "Frame",
+    "Hit",
+    "InputError",
+    "ModelError",
+    "Sampling",
+    "Searcher",
+    "Settings",
+    "VideoError",
+    "VideoFacts",
+    "VidtextError",
+    "Word",
+    "annotate",
+    "describe",
+    "export",
+    "feel",
+    "mine",
+    "read_embeddings",
+    "read_records",
+    "train",
     "write_report",
 ]  # fmt: skip
 

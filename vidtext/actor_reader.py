@@ -17,7 +17,7 @@ from vidtext.actors.roster import SIGHTING_SECONDS, Entry, Roster
 from vidtext.actors.tracks import Track, tracks_in
 from vidtext.core.clause import Hypothesis
 from vidtext.core.description import Actor, ActorEvent, Statement
-from vidtext.core.evidence import Embedding, Evidence, TrackId
+from vidtext.core.evidence import WHOLE, Embedding, Evidence, TrackId
 from vidtext.core.parallel import ordered_map
 from vidtext.detection.detector_set import DetectorSet
 from vidtext.detection.registry import find_tracker
@@ -88,8 +88,9 @@ class ActorReader:
         evidence = self._tracked(scene, frames)
         tracks = tracks_in(evidence, scene.start_seconds)
         entries = {key: self._entry(track) for key, track in tracks.items()}
+        region = next((found[0].region for found in frames.values() if found), WHOLE)
         for key, track in tracks.items():
-            entries[key].add_boxes(track)
+            entries[key].add_boxes(track, region)
         activities = [item for item in evidence if item.kind == "activity" and item.track_id in tracks]
         activities = activities if self._is_users else self._pursuit.choose(activities, self._pursuing(scene))
         part, windows = _Part(entries, activities, frames), []
@@ -137,7 +138,7 @@ class ActorReader:
         def read(track: Track) -> _Seen:
             evidence, embeddings = list[Evidence](), list[Embedding]()
             if track in cropped:
-                evidence, embeddings = self._tools.detectors.detect_openly(self._crops(track, frames))
+                evidence, embeddings = self._tools.detectors.open_only.detect(self._crops(track, frames))
             elif is_lone:
                 evidence = [item for item in window.evidence if item.detector in self._tools.detectors.open_vocabulary]
                 embeddings = window.embeddings
@@ -146,6 +147,8 @@ class ActorReader:
             ]
             evidence += [replace(track.sighting, count=1), *own]
             hypotheses = self._tools.planner.hypotheses(evidence, embeddings) if len(evidence) > 1 else []
+            if hypotheses and not hypotheses[0].clause:  # then what to say need not be the likeliest
+                hypotheses = [*self._tools.planner.choose(hypotheses, 1), *hypotheses]
             entries[track.id].read_seconds = window.start_seconds if hypotheses else entries[track.id].read_seconds
             start, end = max(track.seconds[0], window.start_seconds), track.seconds[-1] + SIGHTING_SECONDS
             is_to_the_end = end + SIGHTING_SECONDS >= window.end_seconds

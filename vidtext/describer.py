@@ -1,6 +1,7 @@
 """The pipeline, from a video to what is said of it."""
 
 import os
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache, partial
@@ -21,11 +22,15 @@ from vidtext.detection.settings import Settings
 from vidtext.feelings import Feelings
 from vidtext.knowledge import Knowledge
 from vidtext.presets import find_preset
-from vidtext.scene_reader import SceneReader
+from vidtext.scene_reader import Pass, SceneReader
+from vidtext.segmenting.parts import CLIP_SECONDS
 from vidtext.segmenting.scenes import Scene, strongest
 from vidtext.segmenting.summary import priority, summarise
+from vidtext.segmenting.watch import Watch
 from vidtext.statement_writer import StatementWriter
 from vidtext.video import Source, Video
+from vidtext.video.reader import name_of as source_name
+from vidtext.video.spooling import is_stream
 from vidtext.wording import story
 
 
@@ -91,17 +96,21 @@ class Describer:
         actors: bool | None = None,
         labels: Labels | None = None,
     ) -> Description:
-        """A clip's main event. `source` is a path, or RGB arrays or Frames. An unreadable clip raises VideoError.
+        """A clip's main event. `source` is a path, bytes, a file object, or RGB arrays or Frames.
 
-        `actors` and `labels` replace the describer's own for this call.
+        An unreadable clip raises VideoError. `actors` and `labels` replace the describer's own for this call.
         """
-        span = {"start_seconds": start_seconds, "end_seconds": end_seconds}
+        span: dict[str, Any] = {"start_seconds": start_seconds, "end_seconds": end_seconds}
         return self._describe(source, self._threads, self._scorer_for(labels), timeline=timeline, actors=actors, **span)
+
+    def describe_with_scenes(self, source: Source, **options: Any) -> Description:
+        """`describe`, with the `scenes` and `fingerprint` that search and export need."""
+        return self._describe(source, self._threads, self._labels, scenes=[], **options)
 
     def describe_many(self, sources: Iterable[Source], **options: Any) -> Iterator[Description]:
         """`describe` for each, lazily and in order, several at once. A clip that fails gets `error` set."""
-        if isinstance(sources, str | os.PathLike):
-            raise InputError(f"describe_many takes a list of clips, such as [{os.fspath(sources)!r}]")
+        if isinstance(sources, str | os.PathLike) or is_stream(sources):
+            raise InputError(f"describe_many takes a list of clips, such as [{_path_of(sources) or 'clip.mp4'!r}]")
         at_once = self._threads if self._detectors.thread_safe else 1
         is_one = isinstance(sources, Sequence) and len(sources) == 1
         labels = self._scorer_for(options.pop("labels", None))
@@ -112,7 +121,7 @@ class Describer:
             except VideoError as error:
                 return Description(path=_path_of(source), error=str(error))
             except DetectorError as error:
-                return Description(path=_path_of(source), error=f"{_path_of(source) or 'the frames given'}: {error}")
+                return Description(path=_path_of(source), error=f"{source_name(source)}: {error}")
 
         return ordered_map(attempt, sources, 1 if is_one else at_once)
 
@@ -127,8 +136,8 @@ class Describer:
         """The video's events, each soon after it ends. Pass a Video to read its warnings afterwards."""
         scorer = self._scorer_for(labels)
         with self._open(source, start_seconds, end_seconds) as video:
-            actors = self._actor_reader(None, self._threads)
-            yield from map(self._event, self._scenes.read(video, self._threads, scorer, actors, timeline=True))
+            reading = Pass(video, self._threads, True, scorer, self._actor_reader(None, self._threads))
+            yield from map(self._event, self._scenes.read(reading))
 
     def story(self, events: Iterable[Event]) -> Iterator[tuple[Event, str]]:
         """Each event that has a sentence, with that sentence reworded to follow the one before."""
@@ -140,7 +149,7 @@ class Describer:
         """The evidence alone, likeliest first."""
         evidence = Detections()
         with self._open(source, start_seconds, end_seconds) as video:
-            for scene in self._scenes.read_parts(video, self._threads, self._labels, None, timeline=False):
+            for scene in self._scenes.read_parts(Pass(video, self._threads, labels=self._labels)):
                 evidence[:] = strongest([*evidence, *scene.evidence])
                 evidence.embeddings += scene.embeddings
         return evidence
@@ -181,15 +190,40 @@ class Describer:
         *,
         timeline: bool = False,
         actors: bool | None = None,
-        **span: float | None,
+        scenes: list[Event] | None = None,
+        **span: Any,
     ) -> Description:
-        reader = self._actor_reader(actors, threads)
+        reader, on_part = self._actor_reader(actors, threads), None if scenes is None else partial(self._note, scenes)
         with Video(source, threads=threads, on_progress=self._on_progress, **span) as video:
-            events = map(self._event, self._scenes.read(video, threads, labels, reader, timeline=timeline))
-            said = summarise(events, timeline=timeline)
-            duration_seconds, warnings = round(video.duration_seconds, 3), video.warnings + said.warnings
-        said = replace(said, actors=reader.actors(video.end_seconds) if reader else None)
-        return replace(said, path=_path_of(source), duration_seconds=duration_seconds, warnings=warnings)
+            reading = Pass(video, threads, timeline, labels, reader, on_part)
+            said = summarise(map(self._event, self._scenes.read(reading)), timeline=timeline)
+            if scenes is not None and len(scenes) < reading.watch.runs and not timeline:
+                self._add_scenes(scenes, replace(reading, actors=None, watch=Watch()))
+            return replace(
+                said,
+                path=_path_of(source),
+                duration_seconds=round(video.duration_seconds, 3),
+                video=replace(video.format, cuts=reading.watch.cuts, motion=reading.watch.motion),
+                actors=reader.actors(video.end_seconds) if reader else None,
+                warnings=video.warnings + said.warnings,
+                scenes=scenes or [],
+                fingerprint=None if scenes is None else reading.watch.fingerprint,
+            )
+
+    def _add_scenes(self, scenes: list[Event], reading: Pass) -> None:
+        """A short clip is described whole. If it has several scenes, a second pass puts them in its place."""
+        if (
+            self._detectors.open_vocabulary
+            and reading.video.end_seconds - reading.video.start_seconds <= CLIP_SECONDS + 1
+        ):
+            scenes.clear()
+            deque(SceneReader(self._detectors.open_only, self.planner).read_parts(replace(reading, split=True)), 0)
+
+    def _note(self, scenes: list[Event], part: Scene) -> None:
+        if part.repeats and scenes:
+            scenes[-1] = replace(scenes[-1], end_seconds=round(part.end_seconds, 3))
+        else:
+            scenes.append(replace(self._event(part), thumbnails=[], alternatives=[], words=[]))
 
     def _actor_reader(self, wanted: bool | None, threads: int) -> ActorReader | None:
         return ActorReader(self._actor_tools, threads) if (self._actors if wanted is None else wanted) else None
@@ -210,5 +244,5 @@ def _default_describer() -> Describer:
     return Describer()
 
 
-def _path_of(source: Source) -> str | None:
+def _path_of(source: object) -> str | None:
     return os.fspath(source) if isinstance(source, str | os.PathLike) else None

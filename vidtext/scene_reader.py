@@ -1,8 +1,8 @@
 """The first half of the pipeline: from a video's frames to scenes, each with its evidence and likely readings."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 import numpy as np
@@ -18,10 +18,25 @@ from vidtext.planning import Planner
 from vidtext.segmenting.parts import Part, read_parts
 from vidtext.segmenting.scenes import Scene, goes_on, join, strongest
 from vidtext.segmenting.views import Frames, flat_views
+from vidtext.segmenting.watch import Watch
 from vidtext.video import Video
 
 THUMBNAIL_PIXELS = 256
 SURE_PROBABILITY = 0.8
+
+
+@dataclass
+class Pass:
+    """One reading of a video: what is asked of it, and what it gathers beside the scenes."""
+
+    video: Video
+    threads: int
+    timeline: bool = False
+    labels: LabelScorer | None = None
+    actors: ActorReader | None = None
+    on_part: Callable[[Scene], None] | None = None  # sees each before it is joined to its neighbours
+    split: bool = False  # even a short clip is read in parts
+    watch: Watch = field(default_factory=Watch)
 
 
 class SceneReader:
@@ -29,27 +44,24 @@ class SceneReader:
         self._detectors, self._planner = detectors, planner
         self._open_vocabulary = {*detectors.open_vocabulary, OWN_LABELS}
 
-    def read(
-        self, video: Video, threads: int, labels: LabelScorer | None, actors: ActorReader | None, *, timeline: bool
-    ) -> Iterator[Scene]:
+    def read(self, reading: Pass) -> Iterator[Scene]:
         """Parts that show one thing going on are joined."""
-        parts = self.read_parts(video, threads, labels, actors, timeline=timeline)
+        parts = self.read_parts(reading)
         scenes = join(parts, lambda first, second: goes_on(first, second) or self._say_the_same(first, second))
         # A scene's sentence may change as it grows. Checking again holds each back for a scene, which a stream cannot.
-        return join(scenes, self._say_the_same) if video.can_repeat else scenes
+        return join(scenes, self._say_the_same) if reading.video.can_repeat else scenes
 
-    def read_parts(
-        self, video: Video, threads: int, labels: LabelScorer | None, actors: ActorReader | None, *, timeline: bool
-    ) -> Iterator[Scene]:
-        parts = read_parts(
-            video, [*self._detectors.samplings, *([actors.sampling] if actors else [])], timeline=timeline
-        )
-        at_once = threads if self._detectors.thread_safe and video.can_repeat else 1
-        views = ordered_map(partial(self._best_view, labels), parts, at_once)
+    def read_parts(self, reading: Pass) -> Iterator[Scene]:
+        video, actors = reading.video, reading.actors
+        samplings = [*self._detectors.samplings, *([actors.sampling] if actors else [])]
+        parts = read_parts(video, samplings, timeline=reading.timeline, split=reading.split, watch=reading.watch)
+        at_once = reading.threads if self._detectors.thread_safe and video.can_repeat else 1
         original = Scene(0, 0, [], [], [], [])
-        for scene, frames in views:
+        for scene, frames in ordered_map(partial(self._best_view, reading.labels), parts, at_once):
             original = original if scene.repeats else scene
             scene = self._filled(scene, original) if scene.repeats else scene
+            if reading.on_part:
+                reading.on_part(scene)
             yield actors.see(scene, frames) if actors else scene
 
     def _best_view(self, labels: LabelScorer | None, part: Part) -> tuple[Scene, Frames]:

@@ -7,7 +7,8 @@ from pathlib import Path
 
 import vidtext as api
 from benchmarks.measuring import EXAMPLE, copies, ffmpeg, measure, small_clip, vidtext
-from vidtext.collection.store.moments import MomentStore, pack
+from vidtext.collection.store.moments import MomentStore
+from vidtext.collection.store.packing import pack
 
 
 def clips(scratch: Path) -> None:

@@ -13,9 +13,9 @@ from benchmarks.measuring import vidtext
 from vidtext.collection.store.records import record_lines
 
 ACTIONS = {
-    "type a word": "byId('words').value = 'playing'; filter()",
+    "type a word": "changeView({ words: 'playing' })",
     "clear the filters": "byId('clear').click()",
-    "least confident first": "byId('order').value = 'least'; filter()",
+    "least confident first": "changeView({ order: 'least' })",
     "next page": "byId('next').click()",
     "open a clip": "document.querySelector('.card h2 button').click()",
 }

@@ -6,10 +6,11 @@ import numpy as np
 
 from ..tracking.geometry import centre, overlap, size
 from ..tracking.tracker import assign
-from .spotting import SURE_PROBABILITY, Moment, Spot
+from .spotting import CLOSE_UP_SIZE, SURE_PROBABILITY, Moment, Spot
 from .track import Track
 
 LOST_SECONDS = {True: 2.1, False: 0.8}  # for an actor, and for any other track
+CLOSE_UP_LOST_SECONDS = 5  # one who fills the picture is often not recognised, but seldom gone
 OFF_CAMERA_SECONDS = 15  # so long may a shot of something else last
 KEPT_SECONDS = 8  # of each track's spots, for telling who follows whom
 MAX_COST = 2.2
@@ -54,7 +55,9 @@ class Tracker:
             del track.spots[: sum(spot.seconds < self._seconds - KEPT_SECONDS for spot in track.spots[:-1])]
 
     def _is_live(self, track: Track) -> bool:
-        return track.shot == self._shot and self._seconds - track.present_seconds <= LOST_SECONDS[track.is_actor]
+        is_close_up = track.is_actor and size(track.spots[-1].edges) >= CLOSE_UP_SIZE
+        patience = CLOSE_UP_LOST_SECONDS if is_close_up else LOST_SECONDS[track.is_actor]
+        return track.shot == self._shot and self._seconds - track.present_seconds <= patience
 
     def _match(self, tracks: list[Track], spots: list[Spot]) -> None:
         """Both lists lose what is matched."""

@@ -11,7 +11,7 @@ from vidtext.actors.roster import Entry
 from vidtext.actors.tracks import tracks_in
 
 LEFT, RIGHT = (0.1, 0.2, 0.3, 0.9), (0.6, 0.2, 0.8, 0.9)
-FRAMES = [np.tile(np.linspace(0, 255, 64, dtype=np.uint8)[:, None, None], (1, 96, 3))] * 6
+FRAMES = [np.tile(np.linspace(60, 255, 64, dtype=np.uint8)[:, None, None], (1, 96, 3))] * 6
 
 
 class Tracker:

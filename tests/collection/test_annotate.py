@@ -24,7 +24,7 @@ from videos import H264, ffmpeg
 
 import vidtext
 from vidtext.collection.annotate.clips import gather
-from vidtext.collection.export import captions, csv_table
+from vidtext.collection.export import captions, clip_table
 from vidtext.collection.export.receipts import Receipts
 from vidtext.collection.store.moments import MomentStore
 from vidtext.collection.store.records import clips_folder, read_records
@@ -496,7 +496,7 @@ def record(path, **fields):
 def test_no_title_becomes_a_formula_or_a_row(tmp_path_factory, title):
     folder = tmp_path_factory.mktemp("csv")
     (folder / "out.jsonl").write_text(json.dumps(record("a.mp4", title=title)))
-    csv_table.write(Receipts(folder / "out.jsonl"), folder / "out.csv")
+    clip_table.write(Receipts(folder / "out.jsonl"), folder / "out.csv")
     lines = (folder / "out.csv").read_text("utf-8-sig").splitlines()
     assert len(lines) == 2
     for delimiter in ",;":

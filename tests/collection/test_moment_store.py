@@ -11,14 +11,16 @@ import pytest
 from PIL import Image
 
 from vidtext import Description, Embedding, Event, Frame, InputError
-from vidtext.collection.store.moments import MomentStore, pack, store_path
+from vidtext.collection.store.moments import MomentStore, store_path
+from vidtext.collection.store.packing import pack
 
 RED = Frame(np.full((224, 400, 3), (255, 0, 0), np.uint8), 0)
 WRITER = """
 import itertools, resource, sys
 import numpy as np
 from vidtext import Description, Embedding, InputError
-from vidtext.collection.store.moments import MomentStore, pack
+from vidtext.collection.store.moments import MomentStore
+from vidtext.collection.store.packing import pack
 
 packed = pack(Description(embeddings=[Embedding(np.ones(768), second, "e") for second in range(50)]))
 resource.setrlimit(resource.RLIMIT_FSIZE, (int(sys.argv[2]), -1))

@@ -29,6 +29,26 @@ def test_annotations_are_read_searched_and_reported(released, cli):
     assert SENTENCES["cat.mp4"] in page and "data:image/jpeg" in page and "broken.mp4" in page
 
 
+def test_annotations_are_exported_and_the_store_is_upgraded_only_by_a_write(released, cli):
+    store, copy = released / "out.jsonl.moments", released / "clips" / "copy.mp4"
+    before = store.read_bytes()
+    assert (
+        cli(
+            "export", "out.jsonl", "-o", "rows.jsonl", "--by", "event", "--embeddings", "--unique", cwd=released
+        ).returncode
+        == 0
+    )
+    rows = [json.loads(line) for line in (released / "rows.jsonl").read_text().splitlines()]
+    assert {len(row["embedding"]) for row in rows} == {768} and store.read_bytes() == before
+    assert "--redo" in cli("export", "out.jsonl", "-o", "wide.csv", "--min-width", "1", cwd=released).stderr
+    old = {clip.path: clip.vectors for clip in vidtext.read_embeddings(released / "out.jsonl")}
+    shutil.copy(released / "clips" / "cat.mp4", copy)
+    list(vidtext.annotate(released / "clips", released / "out.jsonl", timeline=True))
+    new = {clip.path: clip.vectors for clip in vidtext.read_embeddings(released / "out.jsonl")}
+    assert new.keys() == {*old, "copy.mp4"} and all((new[path] == vectors).all() for path, vectors in old.items())
+    assert {hit.path for hit in vidtext.Searcher(released / "out.jsonl").search("a cat")} == new.keys()
+
+
 def test_annotate_goes_on_exports_and_redoes(released, cli):
     command = ("annotate", "clips", "-o", "out.jsonl", "--timeline", "--csv", "out.csv", "--captions", "clips")
     _, *before = vidtext.read_records(output := released / "out.jsonl")

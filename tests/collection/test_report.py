@@ -1,12 +1,17 @@
 import json
 import shutil
 import subprocess
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from threading import Thread
 
 import numpy as np
 import pytest
 from annotation_files import said, write_annotations
 from playwright.sync_api import expect
+from videos import ffmpeg
 
+import vidtext
 from benchmarks.browsing import chromium
 from vidtext import Alternative, Description, Frame, InputError
 from vidtext.collection.report.page import write_report
@@ -14,6 +19,15 @@ from vidtext.collection.store.moments import store_path
 
 HTML = """</script><!--<img src=x onerror="window.hacked=1"><b>&amp;'{{7*7}}"""
 STORY = "javascript:a #1 100%?<b>é.webm"
+BROKEN_WORDS = """() => {
+    const walker = document.createTreeWalker(byId("viewer"), NodeFilter.SHOW_TEXT), broken = [], range = new Range();
+    for (let node; (node = walker.nextNode()); ) for (const word of node.data.matchAll(/[a-z]+/gi)) {
+        range.setStart(node, word.index);
+        range.setEnd(node, word.index + word[0].length);
+        if (new Set([...range.getClientRects()].map((line) => line.top)).size > 1) broken.push(word[0]);
+    }
+    return broken;
+}"""
 FRAMES = [Frame(np.full((90, 160, 3), 200, np.uint8), seconds) for seconds in range(6)]
 EVENTS = [
     said("A woman is slicing an onion.", "woman", "slice", "onion", span=(0, 4), thumbnails=FRAMES),
@@ -116,6 +130,9 @@ def test_words_match_in_any_case_and_form(visit, report):
         "fried eggs": [STORY],
         "day20": ["b/holiday2019.mp4"],
         "dog horse": [],
+        "dog or horse": ["a.mp4", "b/holiday2019.mp4"],
+        "dog or man riding": ["a.mp4"],
+        "slicing egg": [],  # in one clip, but not in one event
     }.items():
         page.get_by_label("Words").fill(typed)
         assert paths(page) == expected, typed
@@ -131,7 +148,7 @@ def test_feelings_order_and_chart(visit, report):
     expect(page.locator("#chart-band .clipped")).to_contain_text(["100%", "60%", "20%", "nothing to see"])
     page.select_option("#feeling", "hungry")
     assert paths(page) == [STORY]
-    expect(page.locator("#chart-verb button")).to_have_text(["slice1", "fry1"])
+    expect(page.locator("#chart-verb button")).to_have_text(["fry1"])
     page.select_option("#feeling", "")
     page.locator("#chart-subject").get_by_text("dog").click()
     assert paths(page) == ["b/holiday2019.mp4"]
@@ -141,11 +158,11 @@ def test_the_timeline_seeks_the_video_and_follows_it(visit, report):
     page = visit(report)
     page.locator(".card .strip button").last.click()
     page.wait_for_function("() => video.readyState >= 2 && !video.seeking")
-    assert page.evaluate("video.currentTime") == pytest.approx(4, abs=0.05)
+    assert page.evaluate("[video.paused, video.currentTime]") == [False, pytest.approx(4.5, abs=0.5)]
     expect(page.locator("#viewer h2")).to_have_text("A woman is frying an egg.")
     expect(page.locator("#unplayable")).to_be_hidden()
     page.locator(".events button").first.press("Enter")
-    assert page.evaluate("video.currentTime") == pytest.approx(0, abs=0.05)
+    assert page.evaluate("video.currentTime") < 2
     expect(page.locator("#viewer h2")).to_have_text("A woman is slicing an onion.")
     page.evaluate("video.currentTime = 7")
     expect(page.locator(".events [aria-current=true]")).to_contain_text("frying")
@@ -154,11 +171,125 @@ def test_the_timeline_seeks_the_video_and_follows_it(visit, report):
 def test_the_keyboard_reaches_the_evidence_even_if_the_video_is_gone(visit, report):
     page = visit(report)
     page.get_by_role("button", name="A man is riding a horse.").press("Enter")
-    expect(page.locator("#viewer tbody tr")).to_contain_text(["man 87% siglip at 0:0131%", "inferred from text12%"])
+    expect(page.locator("#viewer tbody tr")).to_contain_text(
+        ["man 87% picture model at 0:0131%", "inferred from text12%"]
+    )
     expect(page.locator("#viewer")).to_contain_text("man, calm 50%")
     expect(page.locator("#unplayable")).to_be_visible()
     page.keyboard.press("Escape")
     expect(page.get_by_role("button", name="A man is riding a horse.")).to_be_focused()
+
+
+def test_reload_back_and_forward_keep_the_view(visit, report):
+    page = visit(report)
+    page.get_by_label("Words").press_sequentially("frying")
+    page.select_option("#feeling", "hungry")
+    expect(page.locator(".card h2")).to_have_text(["A woman is frying an egg."])
+    page.locator(".card h2 button").click()
+    page.reload()
+    expect(page.locator("#viewer h2")).to_have_text("A woman is frying an egg.")
+    page.go_back()
+    expect(page.locator("#viewer")).to_be_hidden()
+    expect(page.locator("#feeling")).to_have_value("hungry")
+    page.go_back()
+    page.go_back()
+    expect(page.get_by_label("Words")).to_have_value("")
+    assert len(paths(page)) == 4
+    page.go_forward()
+    page.go_forward()
+    page.goto("data:text/html,elsewhere")
+    page.go_back()
+    expect(page.get_by_label("Words")).to_have_value("frying")
+    expect(page.locator("#feeling")).to_have_value("hungry")
+    assert paths(page) == [STORY]
+
+
+def test_two_bars_of_a_chart_mean_or_and_the_viewer_steps_through_the_matches(visit, report):
+    page = visit(report)
+    for subject in ("dog", "woman"):
+        page.locator("#chart-subject").get_by_text(subject, exact=True).click()
+    assert paths(page) == ["b/holiday2019.mp4", STORY]
+    page.locator(".card h2 button").first.click()
+    expect(page.get_by_label("Previous clip")).to_be_disabled()
+    page.keyboard.press("ArrowRight")
+    expect(page.locator("#viewer-path")).to_have_text(STORY)
+    assert page.evaluate("getComputedStyle(document.documentElement).overflow") == "hidden"
+
+
+def test_on_a_phone(visit, report):
+    page = visit(report)
+    page.set_viewport_size({"width": 360, "height": 640})
+    page.reload()
+    for selector in ("#words", ".card >> nth=0"):
+        expect(page.locator(selector)).to_be_in_viewport()
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+    page.locator(".card h2 button").last.click()
+    page.evaluate("byId('viewer').scrollTop = 9999")
+    expect(page.get_by_role("button", name="Close")).to_be_in_viewport(ratio=1)
+    assert page.evaluate(BROKEN_WORDS) == []
+
+
+def test_a_server_that_cannot_seek_is_named(browser, report):
+    handler = partial(SimpleHTTPRequestHandler, directory=report.parent.parent)
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server, browser.new_page() as page:
+        Thread(target=server.serve_forever, daemon=True).start()
+        page.goto(f"http://127.0.0.1:{server.server_port}/pages/report.html")
+        page.locator(".card .strip button").last.click()
+        expect(page.locator("#unseekable")).to_be_visible()
+        expect(page.locator("#viewer h2")).to_have_text("A woman is frying an egg.")
+        server.shutdown()
+
+
+def test_decisions_are_remembered_saved_and_applied_by_export(visit, tmp_path):
+    write_report(annotations := write_annotations(tmp_path / "out.jsonl", CLIPS), tmp_path / "report.html")
+    page = visit(tmp_path / "report.html")
+    page.locator(".card").nth(1).get_by_text("Drop").click()
+    page.locator(".card h2 button").first.click()
+    page.get_by_label("Correct the clip's sentence").fill("A man is riding a mule.")
+    page.locator("#viewer").get_by_text("Keep").click()
+    page.get_by_role("button", name="Close").click()
+    page.locator(".card .strip button").last.click()
+    page.get_by_label("Correct the sentence for 0:04").fill("She boils it.")
+    page.keyboard.press("Escape")
+    expect(page.locator("#viewer")).to_be_hidden()
+    page.goto((tmp_path / "report.html").as_uri())
+    expect(page.locator(".card h2").first).to_have_text("A man is riding a mule.")
+    with page.expect_download() as download:
+        page.get_by_text("Save decisions (3)").click()
+    download.value.save_as(decisions := tmp_path / "decisions.json")
+    vidtext.export(annotations, rows := tmp_path / "rows.jsonl", by="event", decisions=decisions)
+    assert [(row["sentence"], row["decision"]) for row in map(json.loads, rows.read_text().splitlines())] == [
+        ("A man is riding a mule.", "keep"),
+        ("A woman is slicing an onion.", None),
+        ("She boils it.", None),
+    ]
+    page.evaluate("localStorage.clear()")
+    page.reload()
+    page.locator("#decisions-file").set_input_files(decisions)
+    expect(page.locator("#chart-review button")).to_have_text(["undecided2", "kept1", "dropped1"])
+
+
+def test_an_avi_plays_as_a_filmstrip_with_its_actors_boxes_and_lanes(visit, example_clip, tmp_path):
+    class Tracker:
+        def detect(self, frames):
+            for frame in frames:
+                yield vidtext.Evidence("bird", seconds=frame.seconds, box=(0.25, 0, 0.75, 0.5), count=9, track_id=1)
+            yield vidtext.Evidence("speak", "activity", track_id=1)
+
+    (tmp_path / "clips").mkdir()
+    ffmpeg("-i {} -t 4 -vf scale=320:180,pad=320:360:0:180 -c:v mpeg4 {}", example_clip, tmp_path / "clips" / "a.avi")
+    list(vidtext.annotate(tmp_path / "clips", tmp_path / "out.jsonl", detectors=[Tracker()], actors=True))
+    write_report(tmp_path / "out.jsonl", tmp_path / "report.html")
+    page = visit(tmp_path / "report.html")
+    page.get_by_label("Words").fill("talking")
+    page.locator(".card h2 button").click()
+    expect(page.locator("#viewer tbody")).to_contain_text("several")
+    expect(page.locator("#film")).to_be_visible()
+    page.locator(".lane button").click()
+    page.wait_for_function("() => byId('film').style.translate.startsWith('-')")
+    stage, box = (page.locator(selector).bounding_box() for selector in ("#stage", ".box"))
+    place = (box["x"] - stage["x"]) / stage["width"], (box["y"] - stage["y"]) / stage["height"]
+    assert place == pytest.approx((0.25, 0.5), abs=0.02)  # below the black bar, which the tracker did not see
 
 
 def test_names_and_labels_stay_text(visit, tmp_path):
@@ -166,9 +297,13 @@ def test_names_and_labels_stay_text(visit, tmp_path):
     write_report(write_annotations(tmp_path / "<img src=x>.jsonl", [HOSTILE, failed]), tmp_path / "report.html")
     page = visit(tmp_path / "report.html")
     page.select_option("#feeling", HTML)
+    expect(page.locator(".card h2")).to_have_text(f"A {HTML}.")
+    page.select_option("#feeling", "")
     page.get_by_label("Words").fill("constructor")
     page.locator(".card h2 button").click()
-    expect(page.locator("#viewer h2")).to_have_text(f"A {HTML}.")
+    expect(page.locator("#viewer h2")).to_have_text(HTML)
+    page.reload()
+    expect(page.locator("#viewer h2")).to_have_text(HTML)
     expect(page.locator("#failures td").last).to_have_text(HTML)
     expect(page.locator("h1")).to_contain_text("<img src=x>.jsonl")
     assert page.locator("img[src=x]").count() == 0 and page.evaluate("window.hacked") is None
@@ -184,7 +319,9 @@ def test_ten_thousand_clips_come_a_page_at_a_time(visit, tmp_path, caplog):
     assert len(paths(page)) == 48
     page.select_option("#order", "least")
     assert paths(page)[0] == "09999.mp4"
-    page.get_by_role("button", name="Next").click()
+    page.get_by_role("button", name="Next", exact=True).click()
+    assert paths(page)[0] == "09951.mp4"
+    page.reload()
     assert paths(page)[0] == "09951.mp4"
 
 

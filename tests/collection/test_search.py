@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 
 from vidtext import Description, Embedding, InputError, Sampling, annotate
 from vidtext.collection.search.searcher import Searcher
+from vidtext.collection.store import line_index
 from vidtext.collection.store.line_index import texts_of
 from vidtext.collection.store.moments import store_path
 from vidtext.feelings import likeliest
@@ -38,13 +39,23 @@ def clips(example_clip):
     ]
     return [
         said("A dog is chasing a ball.", "dog", "chase", "ball", path="dog\udce9\x1b[2J.mp4", **seen(10)),
-        said("A man is riding a horse.", "man", "ride", "horse", path="man.mp4", feels="happy", **seen(10)),
+        said(
+            "A man is riding a horse.",
+            "man",
+            "ride",
+            "horse",
+            path="man.mp4",
+            feels="happy",
+            confidence=0.8,
+            **seen(10),
+        ),
         said("A bird is sitting.", "bird", "sit", path="short.mp4", **seen(15, bird_at=[5, 10])),
         said(
             "A Café Robot is idling.",
             "Café Robot",
             "idle",
             path="long.mp4",
+            nobody=True,
             **seen(600, bird_at=[100, 105, 400]),
         ),
         said(
@@ -53,7 +64,7 @@ def clips(example_clip):
             "look",
             path="story.mp4",
             timeline=events,
-            **seen(40, bird_at=[20, 30]),
+            **seen(40, bird_at=[20, 25, 30]),
         ),
         Description(path="blank.mp4", duration_seconds=1),
         Description(path="broken.mp4", error="not a video"),
@@ -65,13 +76,13 @@ def searcher(clips, tmp_path_factory):
     return Searcher(write_annotations(tmp_path_factory.mktemp("search") / "out.jsonl", clips))
 
 
-def test_each_clip_event_or_stretch_is_one_hit(searcher, caplog):
+def test_a_hit_spans_the_moments_that_match(searcher, caplog):
     hits = searcher.search(BIRD)
     assert {(hit.path, hit.start_seconds, hit.end_seconds, hit.described and hit.sentence) for hit in hits[:4]} == {
-        ("short.mp4", 0, 15, "A bird is sitting."),
-        ("story.mp4", 20, 40, "A parrot is looking."),
-        ("long.mp4", 100, 100, False),
-        ("long.mp4", 400, 400, False),
+        ("short.mp4", 2.5, 15, "A bird is sitting."),
+        ("story.mp4", 20, 32.5, "A parrot is looking."),
+        ("long.mp4", 97.5, 107.5, False),
+        ("long.mp4", 397.5, 402.5, False),
     }
     assert [hit.good_match for hit in hits] == [hit.score >= 0.5 for hit in hits] == [True] * 4 + [False] * 6
     assert hits[0].file == str(searcher.annotations.parent / "clips" / hits[0].path)
@@ -90,6 +101,12 @@ def test_each_clip_event_or_stretch_is_one_hit(searcher, caplog):
         ({"verb": "is chasing"}, {"dog"}),
         ({"verb": "picked"}, {"woman"}),
         ({"verb": "picks out"}, set()),
+        ({"verb": ["rode", "chases"]}, {"man", "dog"}),
+        ({"subject": ["dog", "man"], "verb": "ride"}, {"man"}),
+        ({"verb": "tailing"}, {"dog"}),  # a synonym
+        ({"people": True}, {"man", "woman"}),
+        ({"nobody": True}, {"Café Robot"}),
+        ({"min_confidence": 0.8}, {"man"}),
         ({"object": "knives"}, {"woman"}),
         ({"object": "dog"}, set()),
         ({"feeling": "HAPPY"}, {"man"}),
@@ -104,7 +121,12 @@ def test_filters_take_words_as_people_type_them(searcher, filters, subjects):
 
 def test_filters_can_stand_for_the_query_but_something_must(searcher):
     assert searcher.search("", subject="parrot")[0].path == "story.mp4"
-    for query, options in [(" ", {}), (BIRD, {"verb": " "}), (BIRD, {"limit": 0})]:
+    for query, options in [
+        (" ", {}),
+        (BIRD, {"verb": " "}),
+        (BIRD, {"limit": 0}),
+        (BIRD, {"nobody": True, "people": True}),
+    ]:
         with pytest.raises(InputError):
             searcher.search(query, **options)
 
@@ -144,6 +166,20 @@ def test_unusable_embeddings_say_how_to_rebuild_them(clips, tmp_path, caplog):
     hits = Searcher(write_annotations(output, [other, clips[2]])).search(BIRD)
     assert [hit.path for hit in hits] == ["short.mp4"]
     assert "1 of 2 clips are left out" in caplog.text and "vidtext annotate" in caplog.text
+
+
+@pytest.mark.parametrize("order", [sorted, list])
+def test_a_large_file_gives_the_same_hits(clips, searcher, tmp_path, monkeypatch, order):
+    by_path = {clip.path: clip for clip in clips}
+    large = Searcher(write_annotations(tmp_path / "out.jsonl", map(by_path.get, order(by_path))))
+    asked = [{}, {"feeling": "worried"}, {"subject": "animal"}]
+    expected = [
+        sorted((hit.path, hit.start_seconds) for hit in searcher.search(BIRD, limit=99, **one)) for one in asked
+    ]
+    monkeypatch.setattr(line_index, "LARGE_BYTES", 0)
+    assert [
+        sorted((hit.path, hit.start_seconds) for hit in large.search(BIRD, limit=99, **one)) for one in asked
+    ] == expected
 
 
 def test_any_limit_will_do(searcher):
@@ -208,7 +244,7 @@ def test_annotate_then_search_with_the_video_gone_and_rebuild(cli, example_clip,
     assert cli(*command).returncode == 0
     clip.unlink()
     found = cli("search", BIRD, output, "--json")
-    hit = json.loads(found.stdout)
+    hit = json.loads(found.stdout.splitlines()[0])
     assert (hit["path"], hit["good_match"], hit["missing"], found.stderr) == ("bird.mp4", True, True, "")
     states = json.loads(output.read_text())["mental_states"]["subject"]
     assert Searcher(output).search(BIRD, feeling=likeliest(states)[-1])

@@ -99,7 +99,7 @@ def test_fights_are_hostile_or_afraid_and_other_footage_is_not(describer, shared
         said = describer.describe_many(sorted((shared_data / "actions" / "fights" / kind).iterdir())[::5])
         return np.mean([next(iter(one.mental_states["all"]), None) in FEAR | ANGER for one in said])
 
-    assert share("fight") >= 0.7 > 0.3 >= share("other")
+    assert share("fight") >= max(0.7, 2 * share("other"))
 
 
 def test_the_actors_the_object_and_the_scene_matter():

@@ -3,7 +3,8 @@
 import json
 
 from vidtext import Description, Event, Evidence, Word
-from vidtext.collection.store.moments import MomentStore, pack
+from vidtext.collection.store.moments import MomentStore
+from vidtext.collection.store.packing import pack
 
 
 def said(sentence, subject, verb, object=None, *, feels="calm", confidence=0.5, span=None, **fields):

@@ -208,8 +208,7 @@ PICTURE = np.zeros((4, 4, 3), np.uint8)
     ("source", "message"),
     [
         ([], "no frames"),
-        (None, "give a path, or RGB arrays"),
-        (b"clip.mp4", "give a path, or RGB arrays"),
+        (None, "give a path, bytes"),
         (PICTURE, "frames x height x width x 3"),
         (["a.mp4"], "frame 0 is a path"),
         ([PICTURE, PICTURE[..., 0]], r"frame 1 has the shape \(4, 4\)"),

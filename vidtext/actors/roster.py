@@ -3,9 +3,11 @@
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 
+import numpy as np
+
 from vidtext.actors.tracks import Track
 from vidtext.core.description import Actor, ActorEvent, TimedBox
-from vidtext.core.evidence import Box, TrackId
+from vidtext.core.evidence import WHOLE, Box, TrackId
 
 SIGHTING_SECONDS = 0.5  # how long an actor is taken to stay after its last box
 BOX_DECIMALS, MIN_BOX_CHANGE = 3, 0.005
@@ -21,9 +23,10 @@ class Entry:
     boxes: list[TimedBox] = field(default_factory=list)
     events: list[ActorEvent] = field(default_factory=list)
 
-    def add_boxes(self, track: Track) -> None:
-        """A box that stays put is kept only where it starts and ends."""
-        for seconds, edges in zip(track.seconds.tolist(), track.edges.round(BOX_DECIMALS).tolist(), strict=True):
+    def add_boxes(self, track: Track, region: Box = WHOLE) -> None:
+        """As fractions of the picture with its bars. A box that stays put is kept only where it starts and ends."""
+        whole = np.tile(region[:2], 2) + track.edges * np.tile(np.subtract(region[2:], region[:2]), 2)
+        for seconds, edges in zip(track.seconds.tolist(), whole.round(BOX_DECIMALS).tolist(), strict=True):
             changes = (abs(new - old) for last in self.boxes[-2:] for new, old in zip(edges, last.box, strict=True))
             if len(self.boxes) > 1 and max(changes) < MIN_BOX_CHANGE:
                 self.boxes.pop()

@@ -6,7 +6,7 @@ from vidtext.cli.base import LazyGroup
 
 COMMANDS = {
     name: f"vidtext.cli.{name}"
-    for name in ("describe", "detect", "feel", "annotate", "search", "report", "train", "mine", "download")
+    for name in ("describe", "detect", "feel", "annotate", "search", "export", "report", "train", "mine", "download")
 } | {"eval": "vidtext.cli.evaluate"}
 
 

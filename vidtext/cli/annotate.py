@@ -58,7 +58,7 @@ def command(
     DIR may also be a text file with one path a line, or - to read such a list from standard input.
     """
     from vidtext.collection.annotate.run import Run
-    from vidtext.collection.export import Format, captions, csv_table
+    from vidtext.collection.export import captions, clip_table
     from vidtext.collection.export.receipts import Receipts
     from vidtext.video.folders import counted
 
@@ -69,8 +69,7 @@ def command(
     started = time.monotonic()
     given = {name: value for name, value in running.items() if value is not None}
     run, receipts = Run(clips, output, **given, **setup, **request), Receipts(output)
-    formats: list[tuple[Format, Path | None]] = [(csv_table, csv_file), (captions, captions_folder)]
-    exports = [(export, target) for export, target in formats if target]
+    exports = [(export, target) for export, target in ((clip_table, csv_file), (captions, captions_folder)) if target]
     for export, target in exports:
         export.check(receipts, target)
     counts: Counter[str] = Counter()

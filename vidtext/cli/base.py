@@ -16,7 +16,7 @@ from vidtext.core.errors import VidtextError
 from vidtext.core.streams import Results, guard_streams
 
 # These unwind on SIGTERM, to remove what they were writing. The others stop at once, even inside a stuck library.
-CLEAN_UP_ON_SIGTERM = ("report", "train", "mine")
+CLEAN_UP_ON_SIGTERM = ("export", "report", "train", "mine")
 
 
 class _Warnings(logging.Handler):

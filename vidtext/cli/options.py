@@ -1,4 +1,4 @@
-"""The options that describe, detect and annotate share."""
+"""The options that several commands share."""
 
 import functools
 import math
@@ -60,6 +60,25 @@ SENTENCE_OPTIONS = [
     click.option("--detail", is_flag=True, help="Add sentences on the setting, clothing, shot and camera."),
     click.option("--actors", is_flag=True, help="Track each person and animal: when, doing what, and to whom."),
 ]
+
+
+FILTER_OPTIONS = [
+    click.option(
+        "--subject", multiple=True, metavar="NOUN", help="Only where this does something: dog, people, animal."
+    ),
+    click.option("--verb", multiple=True, metavar="VERB", help="Only where this is done: ride, slicing."),
+    click.option("--object", multiple=True, metavar="NOUN", help="Only where something is done to this: guitar, food."),
+    click.option(
+        "--feeling", multiple=True, metavar="STATE", help="Only where this is among an actor's likeliest states."
+    ),
+    click.option("--nobody", is_flag=True, help="Only where no person or animal is in view."),
+    click.option("--people", is_flag=True, help="Only where a person takes part."),
+    click.option("--min-confidence", type=click.FloatRange(0, 1), metavar="P", help="Only sentences this sure."),
+]
+
+
+def filter_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    return functools.reduce(lambda inner, option: option(inner), reversed(FILTER_OPTIONS), command)
 
 
 def _grouped(options: list[Callable[..., Any]]) -> Callable[[Callable[..., Any]], Callable[..., Any]]:

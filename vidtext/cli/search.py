@@ -1,47 +1,72 @@
-"""`vidtext search`: find clips and moments by meaning."""
+"""`vidtext search`: find moments by meaning, and cut them out."""
 
+import sys
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from vidtext.cli.base import print_json, printable, warn
+from vidtext.cli.options import filter_options
 from vidtext.core.clock import clock
+from vidtext.core.errors import VidtextError
+
+if TYPE_CHECKING:
+    from vidtext.collection.search.hit import Hit
 
 
 @click.command()
 @click.argument("query")
-@click.argument("annotations", type=click.Path(path_type=Path))
-@click.option("--subject", metavar="NOUN", help="Only where this does something: dog, people, animal.")
-@click.option("--verb", metavar="VERB", help="Only where this is done: ride, slicing.")
-@click.option("--object", metavar="NOUN", help="Only where something is done to this: guitar, food.")
-@click.option("--feeling", metavar="STATE", help="Only where this is among an actor's likeliest states.")
+@click.argument("sources", metavar="SOURCE...", nargs=-1, required=True, type=click.Path(path_type=Path))
+@filter_options
 @click.option("-n", "--limit", default=10, show_default=True, metavar="N", help="The most hits to print.")
+@click.option("--cut", "folder", type=click.Path(path_type=Path), metavar="DIR", help="Write each hit there as a clip.")
 @click.option("--json", "as_json", is_flag=True, help="Print one line of JSON for each hit.")
-def command(query: str, annotations: Path, limit: int, as_json: bool, **filters: Any) -> None:
-    """Rank the clips and moments in ANNOTATIONS, from `vidtext annotate`, by meaning.
+def command(query: str, sources: list[Path], limit: int, folder: Path | None, as_json: bool, **filters: Any) -> None:
+    """Rank the moments of each SOURCE by meaning: an output of `vidtext annotate`, a video or a folder.
 
-    Example: vidtext search "a dog in a pool" out.jsonl
+    A filter that is given twice takes either word. Example: vidtext search "a dog in a pool" clips/ --cut found/
     """
     from vidtext.collection.search.searcher import Searcher
 
-    hits = Searcher(annotations).search(query, limit=limit, **filters)
+    if folder:
+        from vidtext.collection.search.cuts import check_folder
+
+        check_folder(folder)
+    hits, failed = Searcher(*sources, progress=True).search(query, limit=limit, **filters), False
     if not hits:
-        given = " ".join(f"--{name} {word}" for name, word in filters.items() if word)
-        warn(f"nothing matches {given}")
+        warn(f"nothing matches {_as_typed(filters)}")
     elif not hits[0].good_match:
         warn("nothing matches well; these are only the closest")
     for hit in hits:
+        written = None
+        try:
+            written = str(hit.cut(folder)) if folder else None
+        except VidtextError as error:
+            warn(f"error: {error}")
+            failed = True
         if as_json:
-            print_json(hit.to_dict())
+            print_json(hit.to_dict() | ({"cut": written} if folder else {}))
         else:
-            span = "-".join(dict.fromkeys(map(clock, (hit.start_seconds, hit.end_seconds))))
-            columns = [
-                f"{hit.score:.2f}",
-                hit.path,
-                span,
-                hit.sentence if hit.described else hit.sentence and f"(main event: {hit.sentence})",
-                "" if hit.good_match else "(weak match)",
-                "(file is missing)" if hit.missing else "",
-            ]
-            click.echo(printable("  ".join(filter(None, columns))))
+            click.echo(printable(_line(hit, written)))
+    sys.exit(failed)
+
+
+def _as_typed(filters: dict[str, Any]) -> str:
+    given = ((name, value if isinstance(value, tuple) else (value,)) for name, value in filters.items() if value)
+    return " ".join(
+        f"--{name.replace('_', '-')} {one}".removesuffix(" True") for name, values in given for one in values
+    )
+
+
+def _line(hit: "Hit", written: str | None) -> str:
+    columns = [
+        f"{hit.score:.2f}",
+        hit.path,
+        "-".join(dict.fromkeys(map(clock, (hit.start_seconds, hit.end_seconds)))),
+        hit.sentence if hit.described else hit.sentence and f"(main event: {hit.sentence})",
+        "" if hit.good_match else "(weak match)",
+        "(file is missing)" if hit.missing else "",
+        written and f"-> {written}",
+    ]
+    return "  ".join(filter(None, columns))

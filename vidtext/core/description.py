@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from vidtext.core.clause import Sentence
 from vidtext.core.evidence import Box, Embedding, Evidence, Frame, TrackId
+from vidtext.core.fingerprint import Fingerprint
 
 SCHEMA = 1
 
@@ -120,19 +121,37 @@ class Actor:
         return vars(self) | {"boxes": boxes, "events": [event.to_dict() for event in self.events]}
 
 
+@dataclass(frozen=True)
+class VideoFacts:
+    """The size is as a player shows it. Frames that are given as arrays have no codec."""
+
+    width: int
+    height: int
+    frames_per_second: float | None = None
+    has_audio: bool = False
+    codec: str | None = None
+    cuts: int = 0
+    motion: float = 0.0  # the mean share of the picture that changes in a quarter of a second
+
+
 @dataclass(frozen=True, kw_only=True)
 class Description(Statement):
     """A clip's main event. `embeddings` cover the whole clip; `thumbnails` show the main event."""
 
     path: str | None = None
     duration_seconds: float | None = None
+    video: VideoFacts | None = None
     timeline: list[Event] | None = None
     actors: list[Actor] | None = None
     warnings: list[str] = field(default_factory=list)
     error: str | None = None
+    # These two are kept only for search and export, and are not part of the JSON.
+    scenes: list[Event] = field(default_factory=list, repr=False, compare=False)
+    fingerprint: Fingerprint | None = field(default=None, repr=False, compare=False)
 
     def to_dict(self) -> dict[str, Any]:
         record = {"schema": SCHEMA, "path": self.path, "duration_seconds": self.duration_seconds}
+        video = {"video": asdict(self.video) if self.video else None}
         timeline = {} if self.timeline is None else {"timeline": [event.to_dict() for event in self.timeline]}
         actors = {} if self.actors is None else {"actors": [actor.to_dict() for actor in self.actors]}
-        return record | super().to_dict() | timeline | actors | {"warnings": self.warnings, "error": self.error}
+        return record | video | super().to_dict() | timeline | actors | {"warnings": self.warnings, "error": self.error}

@@ -6,10 +6,14 @@ from typing import Any
 
 import jinja2
 
-from vidtext.core.states import ACTOR_ROLES, format_reason
+from vidtext.core.clause import NUMBERS
+from vidtext.core.states import ACTOR_ROLES
 
 STATES_SHOWN = 6
 EVIDENCE_SHOWN = 3  # for each word
+SOURCES = {"siglip": "picture model", "xclip": "video model", "labels": "your labels"}
+CUES = {"activity": "the activity", "actor": "the actor", "other": "the other party", "scene": "the place"}
+MIN_LIFT = 1.15  # a smaller factor is not worth reading
 
 
 @cache
@@ -37,6 +41,7 @@ def statement_view(statement: dict[str, Any]) -> dict[str, Any]:
             "role": role,
             "name": names.get(role) or statement.get(role) or role,
             "states": _likeliest_first(states),
+            "weak": any(reason.get("weak") for reason in reasons if reason["role"] == role),
         }
         for role in ACTOR_ROLES
         if (states := (statement.get("mental_states") or {}).get(role))
@@ -47,9 +52,27 @@ def statement_view(statement: dict[str, Any]) -> dict[str, Any]:
         "confidence": statement.get("confidence") or 0.0,
         "alternatives": statement.get("alternatives") or [],
         "actors": actors,
-        "words": [word | {"evidence": _strongest(word["evidence"])} for word in statement.get("words") or []],
-        "reasons": [format_reason(reason) for reason in reasons],
+        "words": [_word_view(word) for word in statement.get("words") or []],
+        "reasons": [_in_plain_words(reason) for reason in reasons],
     }
+
+
+def _word_view(word: dict[str, Any]) -> dict[str, Any]:
+    """The models do not count beyond five."""
+    is_number = word["role"] == "count" and word["word"].isdigit()
+    text = NUMBERS.get(int(word["word"]), "several") if is_number else word["word"]
+    return word | {"word": text, "evidence": _strongest(word["evidence"])}
+
+
+def _in_plain_words(reason: dict[str, Any]) -> str:
+    causes = ["nothing points anywhere, so this is a weak guess"] * bool(reason.get("weak"))
+    if reason.get("look"):
+        causes.append(f"{reason['visible']:.0%} of it is from seeming to be {reason['look']}")
+    for cue, lift in reason["lifts"].items():
+        if lift >= MIN_LIFT and reason.get(cue):
+            causes.append(f'{CUES.get(cue, cue)} "{reason[cue]}" makes it {lift:.1f} times as likely')
+    because = "; ".join(causes) or "no one cue stands out"
+    return f"{reason['who']}, {reason['state']} {reason['probability']:.0%}: {because}"
 
 
 def _likeliest_first(states: dict[str, float]) -> list[tuple[str, float]]:
@@ -59,6 +82,7 @@ def _likeliest_first(states: dict[str, float]) -> list[tuple[str, float]]:
 def _strongest(evidence: list[dict[str, Any]]) -> list[dict[str, Any]]:
     return [
         {"probability": round(item["probability"], 3)}
-        | {name: item.get(name) for name in ("label", "detector", "seconds")}
+        | {"source": SOURCES.get(item.get("detector", ""), item.get("detector"))}
+        | {name: item.get(name) for name in ("label", "seconds")}
         for item in sorted(evidence, key=lambda item: -item["probability"])[:EVIDENCE_SHOWN]
     ]

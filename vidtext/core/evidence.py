@@ -19,12 +19,26 @@ OWN_LABELS = "labels"  # stands as the detector of a user's own labels
 TrackId = int | str
 
 
+class Box(NamedTuple):
+    """Edges as fractions of the frame's width and height."""
+
+    left: float
+    top: float
+    right: float
+    bottom: float
+
+
+WHOLE = Box(0, 0, 1, 1)
+
+
 @dataclass(frozen=True, eq=False)
 class Frame:
     """An upright RGB picture (height x width x 3, uint8), `seconds` after the video's start."""
 
     image: np.ndarray
     seconds: float
+    _: KW_ONLY
+    region: Box = WHOLE  # the part of the video's picture that it shows, inside any black bars
 
 
 @dataclass(frozen=True)
@@ -54,15 +68,6 @@ class Sampling:
 # The pipeline reads these two itself, so a detector that asks for one adds no decoding.
 OVERVIEW = Sampling(short_side_pixels=224)  # always: for thumbnails, blankness and rough cuts
 CUT_WATCH = Sampling(frames_per_second=4, short_side_pixels=112)  # to find cuts and movement
-
-
-class Box(NamedTuple):
-    """Edges as fractions of the frame's width and height."""
-
-    left: float
-    top: float
-    right: float
-    bottom: float
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from typing import Any
 
 from vidtext.core.clock import clock
 from vidtext.core.display import jpeg_url, statement_view, templates
-from vidtext.core.states import LIKELIEST_STATES
+from vidtext.core.states import GUESS_WARNING, LIKELIEST_STATES
 from vidtext.core.thumbnails import to_jpeg
 
 FRAMES_SHOWN = 4
@@ -22,6 +22,7 @@ def to_html(statement: Any, clip: Any) -> str:
         events_left_out=max(0, len(events) - EVENTS_SHOWN),
         states_shown=LIKELIEST_STATES,
         clock=clock,
+        guess_warning=GUESS_WARNING,
     )
     return page.encode(errors="backslashreplace").decode()  # a file name need not be valid text
 

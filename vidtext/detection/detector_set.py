@@ -1,6 +1,7 @@
 """Shows a part of a video to the detectors, and checks what they answer."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from functools import cached_property
 
 from vidtext.core.errors import DetectorError, VidtextError
 from vidtext.core.evidence import Detector, Embedding, Evidence, Frame, Sampling
@@ -35,11 +36,10 @@ class DetectorSet:
                         embeddings.append(item)
         return evidence, embeddings
 
-    def detect_openly(
-        self, frames_by_sampling: Mapping[Sampling, list[Frame]]
-    ) -> tuple[list[Evidence], list[Embedding]]:
-        """With only the detectors that can look for any words."""
-        return self.detect(frames_by_sampling, skipping=self._detectors.keys() - self.open_vocabulary)
+    @cached_property
+    def open_only(self) -> "DetectorSet":
+        """Those that can look for any words. They keep nothing between calls, so they may be shown anything."""
+        return DetectorSet([(name, one) for name, one in self._detectors.items() if name in self.open_vocabulary])
 
     def _check_size(self, name: str, embedding: Embedding) -> None:
         size = len(embedding.vector)

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -40,6 +40,7 @@ class Verb:
     travels: bool = False  # its doer goes from place to place
     plural_share: float = 0.2  # of its subjects
     kinds: Sequence[str] = ()  # the similar verbs that are ways of doing it
+    synonyms: Sequence[str] = ()  # those that usually mean the same
     _verbs: Sequence[str] = field(default=(), repr=False)
     _percents: np.ndarray = field(default_factory=lambda: np.zeros(0), repr=False, compare=False)
 
@@ -63,11 +64,14 @@ class Lexicon:
         names = list(stored["verbs"])
         with np.load(folder / "verb-similarity.npz") as arrays:
             rows = zip(names, arrays["percents"], strict=True)
-        verbs = {name: Verb(*stored["verbs"][name] + [names, row]) for name, row in rows}
+        verbs = {name: replace(Verb(*stored["verbs"][name]), _verbs=names, _percents=row) for name, row in rows}
         return cls({name: Noun(*fields) for name, fields in stored["nouns"].items()}, verbs, stored["synonyms"])
 
     def save(self, folder: Path) -> None:
-        verbs = {name: [v.present, v.participle, v.travels, v.plural_share, v.kinds] for name, v in self.verbs.items()}
+        verbs = {
+            name: [v.present, v.participle, v.travels, v.plural_share, v.kinds, v.synonyms]
+            for name, v in self.verbs.items()
+        }
         stored = {"nouns": self.nouns, "verbs": verbs, "synonyms": self.synonyms}
         (folder / "lexicon.json").write_text(json.dumps(stored, separators=(",", ":")))
         np.savez_compressed(folder / "verb-similarity.npz", percents=[verb._percents for verb in self.verbs.values()])

@@ -38,5 +38,15 @@ def wup_matrix(words: Sequence[str], part_of_speech: str) -> np.ndarray:
     return matrix
 
 
+def verb_synonyms(verbs: Sequence[str]) -> dict[str, list[str]]:
+    """Two verbs are synonyms if one's commonest sense is among the other's two commonest. Rare senses join any two."""
+    senses = {verb: [one.synset() for one in load_wordnet().lemmas(verb.replace(" ", "_"), "v")[:2]] for verb in verbs}
+
+    def means(first: str, second: str) -> bool:
+        return first != second and bool(senses[first]) and senses[first][0] in senses[second]
+
+    return {verb: [other for other in verbs if means(verb, other) or means(other, verb)] for verb in verbs}
+
+
 def wup(first: str, second: str, part_of_speech: str) -> float:
     return float(wup_matrix([first, second], part_of_speech)[0, 1])

@@ -22,7 +22,7 @@ from vidtext.mining.senses import (
     travels,
     verb_senses,
 )
-from vidtext.mining.similarity import wup_matrix
+from vidtext.mining.similarity import verb_synonyms, wup_matrix
 from vidtext.mining.wordnet import load_wordnet
 
 OWN_WORD_SHARE = 0.25
@@ -142,7 +142,7 @@ def _verbs(clauses: Counter[ParsedClause]) -> dict[str, Verb]:
     names = sorted(verb for verb, count in uses.items() if count >= least[" " in verb])
     senses = {name: set(verb_senses(name)) for name in names}
     broader = {name: {above for sense in senses[name] for above in ancestors(sense)[1:]} for name in names}
-    similarity = wup_matrix(names, "v")
+    similarity, synonyms = wup_matrix(names, "v"), verb_synonyms(names)
     percents = np.where(similarity >= MIN_SIMILARITY, np.round(100 * similarity), 0).astype(np.uint8)
     return {
         name: Verb(
@@ -151,6 +151,7 @@ def _verbs(clauses: Counter[ParsedClause]) -> dict[str, Verb]:
             travels(name),
             round((by_several[name] + 1) / (uses[name] + 5), 2),
             [names[at] for at in np.flatnonzero(row) if names[at] != name and senses[name] & broader[names[at]]],
+            synonyms[name],
             names,
             row,
         )

@@ -1,12 +1,15 @@
 """Cuts the stream of frames into short parts, none of which spans a boundary."""
 
+from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from vidtext.core.evidence import CUT_WATCH, OVERVIEW, Frame, Sampling
+from vidtext.core.fingerprint import Fingerprint
 from vidtext.segmenting.boundaries import CUT_DISTANCE, PACE_RATIO, Look, Step, mark_boundaries
 from vidtext.segmenting.samples import Sample, read_samples
-from vidtext.video import Video
+from vidtext.segmenting.watch import Watch
+from vidtext.video import Source, Video
 from vidtext.video.change import MIN_MOVING_SHARE
 
 EVERY_PICTURE = Sampling(frames_per_second=120, short_side_pixels=112)
@@ -46,28 +49,40 @@ class Part:
             self.frames.setdefault(sampling, []).append(frame)
 
 
-def read_parts(video: Video, samplings: Sequence[Sampling], *, timeline: bool) -> Iterator[Part]:
-    start_seconds, samplings = video.end_seconds, [CUT_WATCH, *samplings]
+def read_parts(
+    video: Video, samplings: Sequence[Sampling], *, timeline: bool, split: bool = False, watch: Watch | None = None
+) -> Iterator[Part]:
+    """A short clip is one part, unless its `timeline` is wanted, or it is to be `split` as a long video is."""
+    is_whole = not (timeline or split)
+    start_seconds, samplings, watch = video.start_seconds, [CUT_WATCH, *samplings], watch or Watch()
     samples = read_samples(video, OVERVIEW, CUT_WATCH, samplings)
     opening: list[Sample] = []
     for sample in samples:
         opening.append(sample)
-        if sample.frame.seconds > start_seconds + (BLINK_SECONDS if timeline else CLIP_SECONDS):
+        if sample.frame.seconds > start_seconds + (CLIP_SECONDS if is_whole else BLINK_SECONDS):
             break
     else:
         is_blink = video.end_seconds <= start_seconds + BLINK_SECONDS
         if is_blink and video.can_repeat and all(sample.blank for sample in opening):
             opening = list(read_samples(video, OVERVIEW, EVERY_PICTURE, samplings))
-        if is_blink or not timeline:
+        if is_blink or is_whole:
             whole = Part(start_seconds, video.end_seconds)
             for sample in opening:
                 whole.add(sample)
+            for run, _ in _runs(mark_boundaries(_steps(iter(opening))), PART_SECONDS):
+                watch.add(run)
             yield whole
             return
     steps = mark_boundaries(_steps(_chain_releasing(opening, samples)))
-    for part in _parts(_runs(steps, TIMELINE_PART_SECONDS if timeline else PART_SECONDS), start_seconds):
+    for part in _parts(_runs(steps, TIMELINE_PART_SECONDS if timeline else PART_SECONDS), start_seconds, watch):
         part.end_seconds = part.end_seconds or video.end_seconds
         yield part
+
+
+def read_fingerprint(source: Source) -> Fingerprint:
+    with Video(source) as video:
+        deque(read_parts(video, [], timeline=False, watch=(watch := Watch())), 0)
+    return watch.fingerprint
 
 
 def _chain_releasing(opening: list[Sample], rest: Iterator[Sample]) -> Iterator[Sample]:
@@ -105,10 +120,11 @@ def _runs(steps: Iterator[Step], usual_seconds: float) -> Iterator[tuple[list[St
     yield run, None
 
 
-def _parts(runs: Iterator[tuple[list[Step], float | None]], start_seconds: float) -> Iterator[Part]:
+def _parts(runs: Iterator[tuple[list[Step], float | None]], start_seconds: float, watch: Watch) -> Iterator[Part]:
     """Only the video knows where the last one ends."""
     still: Look | None = None  # of the part that the next may repeat
     for run, end_seconds in runs:
+        watch.add(run)
         part = Part(start_seconds, end_seconds or 0, follows_cut=bool(run) and run[0].boundary == "cut")
         part.movement = _movement(run, end_seconds)
         for step in run:

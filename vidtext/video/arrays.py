@@ -9,6 +9,7 @@ from typing import Any
 import av
 import numpy as np
 
+from vidtext.core.description import VideoFacts
 from vidtext.core.evidence import Frame, Sampling
 from vidtext.video.bars import PROBE_SIDE_PIXELS, content_box
 from vidtext.video.container import Unreadable, check_size
@@ -22,13 +23,13 @@ class ArrayReader:
     """Bare arrays count as one a second. The duration is that of the frames seen so far."""
 
     def __init__(self, source: Iterable[Any], start_seconds: float, end_seconds: float) -> None:
-        if isinstance(source, bytes | bytearray) or hasattr(source, "read") or not isinstance(source, Iterable):
-            raise Unreadable(f"got {type(source).__name__}; give a path, or RGB arrays")
+        if not isinstance(source, Iterable):
+            raise Unreadable(f"got {type(source).__name__}; give a path, bytes, a file object, or RGB arrays")
         if (shape := getattr(source, "shape", None)) is not None and len(shape) != 4:
             raise Unreadable(f"the shape is {tuple(shape)}; it must be frames x height x width x 3")
         self._source = source
         self._start_seconds, self._end_seconds = start_seconds, end_seconds
-        self.duration_seconds = 0.0
+        self.duration_seconds, self.format = 0.0, VideoFacts(0, 0)
         self.warnings: list[str] = []
         self.can_repeat = not isinstance(source, Iterator)
 
@@ -46,13 +47,15 @@ class ArrayReader:
                 yield Shot(_picture(frame), frame.seconds, 1.0, due, converters)
 
     def _in_range(self) -> Iterator[Frame]:
-        last_seconds = None
+        last_seconds, first_seconds = None, 0.0
         for number, item in enumerate(self._source):
             frame = _checked(item, number)
             if last_seconds is not None and frame.seconds < last_seconds:
                 raise Unreadable(f"frame {number} is at {frame.seconds} s, before the one at {last_seconds} s")
             self.duration_seconds = frame.seconds + (1 if last_seconds is None else frame.seconds - last_seconds)
-            last_seconds = frame.seconds
+            last_seconds, first_seconds = frame.seconds, first_seconds if number else frame.seconds
+            rate = round(number / (last_seconds - first_seconds), 3) if last_seconds > first_seconds else None
+            self.format = VideoFacts(frame.image.shape[1], frame.image.shape[0], rate)
             if frame.seconds >= self._end_seconds - SLACK_SECONDS:
                 if not hasattr(self._source, "__len__"):  # a camera's stream has no end to look for
                     return

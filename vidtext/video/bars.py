@@ -4,9 +4,8 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from vidtext.core.evidence import Box
+from vidtext.core.evidence import WHOLE, Box
 
-WHOLE = Box(0, 0, 1, 1)
 PROBE_SIDE_PIXELS = 180
 _BLACK_LEVEL = 20  # compression leaves bars a little above 0
 _THINNEST_BAR = 0.02  # of the side; anything thinner is not worth a second look at the video

@@ -3,16 +3,18 @@
 import math
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
+from dataclasses import replace
 
 import numpy as np
 
-from vidtext.core.evidence import Sampling
+from vidtext.core.description import VideoFacts
+from vidtext.core.evidence import WHOLE, Sampling
 from vidtext.video.bars import PROBE_SIDE_PIXELS, content_box
 from vidtext.video.container import Unreadable, open_stream
 from vidtext.video.damage import DamageCounter
 from vidtext.video.decoding import Damaged, DecodedPicture, Decoder
 from vidtext.video.packets import EncodedPicture, Packets
-from vidtext.video.pictures import Converter, Shot
+from vidtext.video.pictures import Converter, Shot, shown_size
 from vidtext.video.selection import mark_wanted
 
 _BAR_PROBES = 4
@@ -23,9 +25,16 @@ class FileReader:
     can_repeat = True
 
     def __init__(
-        self, path: str, start_seconds: float, end_seconds: float, threads: int, on_packet: Callable[[], object] | None
+        self,
+        path: str,
+        start_seconds: float,
+        end_seconds: float,
+        threads: int,
+        on_packet: Callable[[], object] | None,
+        keep_bars: bool,
     ) -> None:
-        self._path = path
+        self._path, self._keep_bars = path, keep_bars
+        self.format = VideoFacts(0, 0)
         self._range = (start_seconds, end_seconds)
         self._threads = threads
         self._on_packet = on_packet
@@ -57,7 +66,9 @@ class FileReader:
         with closing(self._best_pictures(samplings)) as pictures:
             for decoded in pictures:
                 if not converters:
-                    crop = content_box(self._bar_probes(decoded))
+                    width, height = shown_size(decoded.picture, decoded.pixel_aspect)
+                    self.format = replace(self.format, width=width, height=height)
+                    crop = WHOLE if self._keep_bars else content_box(self._bar_probes(decoded))
                     converters = {s: Converter(s.short_side_pixels, crop) for s in samplings}
                 seconds, wanted_by = (
                     max(decoded.seconds, self._range[0]),
@@ -115,6 +126,9 @@ class FileReader:
     @contextmanager
     def _packets(self, from_seconds: float) -> Iterator[Packets]:
         with open_stream(self._path) as stream:
+            rate, has_audio = stream.average_rate or stream.guessed_rate, bool(stream.container.streams.audio)
+            known: dict = {"has_audio": has_audio, "codec": stream.codec_context.codec.canonical_name}
+            self.format = replace(self.format, frames_per_second=round(float(rate), 3) if rate else None, **known)
             packets = Packets(stream, self._path, self._on_packet)
             if packets.seek(from_seconds - 1):  # a second early, for pictures that are stored out of order
                 yield packets

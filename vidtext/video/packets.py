@@ -72,19 +72,19 @@ class Packets:
         stamps = [stamp for p in head if not p.is_discard and (stamp := self._stamp(p)) is not None]
         keys = [stamp for p in head if p.is_keyframe and (stamp := self._stamp(p)) is not None]
         # Time starts at the first keyframe, since pictures before it cannot be decoded.
-        self._origin_seconds = max([min(stamps, default=0.0), *keys[:1]])
+        self.origin_seconds = max([min(stamps, default=0.0), *keys[:1]])
 
     def seek(self, seconds: float) -> bool:
         """Skip to a keyframe at or before `seconds`, where there is an index. False if it proves wrong."""
         if self._format not in _INDEXED_FORMATS or seconds <= 0:
             return True
         with suppress(*READ_ERRORS):
-            target = min((seconds + self._origin_seconds) / self._unit_seconds, 2.0**62)
+            target = min((seconds + self.origin_seconds) / self._unit_seconds, 2.0**62)
             self._container.seek(int(target), stream=self.stream)
             rest = self._demux()
             if (first := next(rest, None)) and first.is_keyframe and (stamp := self._stamp(first)) is not None:
                 self._packets = chain([first], rest)
-                return stamp - self._origin_seconds <= seconds
+                return stamp - self.origin_seconds <= seconds
         return False
 
     def __iter__(self) -> Iterator[EncodedPicture]:
@@ -96,7 +96,7 @@ class Packets:
             else:
                 reading = _Reading(self._clock(packet), packet.pos)
                 leaps = last is not None and self._is_another_clock(last, packet, following)
-                seconds, last = round(stamp - self._origin_seconds + self._offset_seconds, 6), reading
+                seconds, last = round(stamp - self.origin_seconds + self._offset_seconds, 6), reading
                 if leaps or (packet.is_keyframe and seconds < latest_seconds and not packet.is_discard):
                     self._offset_seconds += self.end_seconds - seconds
                     seconds = self.end_seconds
@@ -133,7 +133,7 @@ class Packets:
 
     def missing_seconds(self) -> float:
         """How much the header promises beyond the last packet, once all are read."""
-        promised, found = self._stated_end_seconds(), self.end_seconds + self._origin_seconds
+        promised, found = self._stated_end_seconds(), self.end_seconds + self.origin_seconds
         if promised is None:  # the file's own length is that of its longest stream, perhaps the sound
             promised = (self._container.duration or 0) / av.time_base
             found = max(found, self._other_streams_end_seconds)

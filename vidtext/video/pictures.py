@@ -9,8 +9,8 @@ import av.filter
 import numpy as np
 from av.video.reformatter import Colorspace, ColorTrc, Interpolation, VideoReformatter
 
-from vidtext.core.evidence import Box, Frame, Sampling
-from vidtext.video.bars import WHOLE, bars_are_lit
+from vidtext.core.evidence import WHOLE, Box, Frame, Sampling
+from vidtext.video.bars import bars_are_lit
 from vidtext.video.container import check_size
 from vidtext.video.hdr import tone_map
 from vidtext.video.sphere import OVERSAMPLING, Panorama, is_spherical
@@ -25,7 +25,7 @@ class Converter:
 
     def __init__(self, short_side_pixels: int, crop: Box = WHOLE) -> None:
         self._short_side_pixels = short_side_pixels
-        self._crop = crop  # the part to keep, of the upright picture
+        self.crop = crop  # the part to keep, of the upright picture
         self._scaler, self._field_blender = VideoReformatter(), VideoReformatter()
         self._orientation: tuple[bool, int, int] | None = None
         self._size = (0, 0)
@@ -36,8 +36,8 @@ class Converter:
         sideways, row_step, column_step = self._orientation
         image = self._rgb(picture, *self._scaled_size(picture.width * pixel_aspect, picture.height, sideways))
         image = (image.swapaxes(0, 1) if sideways else image)[::row_step, ::column_step]
-        if bars_are_lit(image, crop := self._crop):  # they were not constant after all
-            self._crop = WHOLE
+        if bars_are_lit(image, crop := self.crop):  # they were not constant after all
+            self.crop = WHOLE
             return self.convert(picture, pixel_aspect)
         height, width = image.shape[:2]
         top, left = round(crop.top * height), round(crop.left * width)
@@ -55,7 +55,7 @@ class Converter:
         return max(1, rows - excess), max(1, columns - excess)
 
     def _scaled_size(self, width: float, height: float, sideways: bool) -> tuple[int, int]:
-        crop = self._crop
+        crop = self.crop
         shares = (crop.right - crop.left, crop.bottom - crop.top)[:: -1 if sideways else 1]
         scale = min(1, self._short_side_pixels / min(width * shares[0], height * shares[1]))
         size = (max(1, round(width * scale)), max(1, round(height * scale)))
@@ -99,7 +99,13 @@ class Shot(NamedTuple):
         image = converter.convert(self.picture, self.pixel_aspect)
         if is_spherical(self.picture):
             return Panorama(image, self.seconds, converter.for_sphere.convert(self.picture, self.pixel_aspect))
-        return Frame(image, self.seconds)
+        return Frame(image, self.seconds, region=converter.crop)
+
+
+def shown_size(picture: av.VideoFrame, pixel_aspect: float) -> tuple[int, int]:
+    """Its width and height, upright and with square pixels."""
+    width, height = round(picture.width * pixel_aspect), picture.height
+    return (height, width) if _orientation(picture)[0] else (width, height)
 
 
 def _whole_line_pairs(picture: av.VideoFrame) -> av.VideoFrame:

@@ -1,15 +1,16 @@
-"""The one way to get frames, from a file or from arrays."""
+"""The one way to get frames, from a file, from bytes or from arrays."""
 
 import math
 import os
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from functools import partial
-from typing import Self
+from typing import IO, Self
 
 import av
 import numpy as np
 
+from vidtext.core.description import VideoFacts
 from vidtext.core.errors import InputError, VideoError
 from vidtext.core.evidence import Frame, Sampling
 from vidtext.core.parallel import usable_cores
@@ -17,8 +18,9 @@ from vidtext.video.arrays import ArrayReader
 from vidtext.video.container import Unreadable
 from vidtext.video.file import FileReader
 from vidtext.video.pictures import Shot
+from vidtext.video.spooling import is_stream, spooled
 
-Source = str | os.PathLike[str] | np.ndarray | Iterable[np.ndarray] | Iterable[Frame]
+Source = str | os.PathLike[str] | bytes | IO[bytes] | np.ndarray | Iterable[np.ndarray] | Iterable[Frame]
 Draw = Callable[[Sampling], Frame]
 
 
@@ -37,18 +39,20 @@ class Video:
         end_seconds: float | None = None,
         threads: int | None = None,
         on_progress: Callable[[], object] | None = None,
+        keep_bars: bool = False,
     ) -> None:
         start, end = check_range(start_seconds, end_seconds)
-        self._start_limit_seconds, self._end_limit_seconds = start, end
+        self.start_seconds, self._end_limit_seconds = start, end
         self._passes = ExitStack()
         self.end_seconds = start  # where the frames read so far end
         self._reader: FileReader | ArrayReader
-        if isinstance(source, str | os.PathLike):
-            self._name = os.fspath(source)
-            self._reader = FileReader(self._name, start, end, threads or usable_cores(), on_progress)
-        else:
-            self._name = "the frames given"
-            with self._named_errors():
+        self._name = name_of(source)
+        with self._named_errors():
+            source = self._passes.enter_context(spooled(source)) if is_stream(source) else source
+            if isinstance(source, str | os.PathLike):
+                options = threads or usable_cores(), on_progress, keep_bars
+                self._reader = FileReader(os.fspath(source), start, end, *options)
+            else:
                 self._reader = ArrayReader(source, start, end)
 
     def __enter__(self) -> Self:
@@ -62,6 +66,11 @@ class Video:
         """The whole video's, by its timestamps."""
         with self._named_errors():
             return self._reader.duration_seconds
+
+    @property
+    def format(self) -> VideoFacts:
+        """Known once a frame has been read. Its cuts and motion are not counted here."""
+        return self._reader.format
 
     @property
     def warnings(self) -> list[str]:
@@ -86,7 +95,7 @@ class Video:
             return shot.frame(sampling)
 
     def _shots(self, samplings: list[Sampling]) -> Generator[tuple[list[Sampling], Draw], None, None]:
-        start, served = self._start_limit_seconds, False
+        start, served = self.start_seconds, False
         with self._named_errors():
             for shot in self._reader.shots(samplings):
                 self.end_seconds, served = shot.seconds, True
@@ -103,6 +112,15 @@ class Video:
             raise VideoError(f"{self._name}: {error}") from error
         except av.FFmpegError as error:
             raise VideoError(f"{self._name}: it cannot be decoded ({error.strerror})") from error
+
+
+def name_of(source: Source) -> str:
+    """For messages."""
+    if isinstance(source, str | os.PathLike):
+        return os.fspath(source)
+    if is_stream(source):
+        return name if isinstance(name := getattr(source, "name", None), str) else "the bytes given"
+    return "the frames given"
 
 
 def read_frames(source: Source, sampling: Sampling = Sampling()) -> Iterator[Frame]:  # noqa: B008 (frozen)

@@ -8,11 +8,13 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from vidtext.collection.annotate.clips import read_origin
-from vidtext.collection.store.moments import pack
+from vidtext.collection.store.moments import Packed
 from vidtext.collection.store.note import Stamp, clip_digest
+from vidtext.collection.store.packing import pack
 from vidtext.core.description import Description
 from vidtext.core.errors import ModelError, VidtextError
 from vidtext.describer import Describer
+from vidtext.video.filmstrip import filmstrip, needs_filmstrip
 from vidtext.video.folders import is_sound_only
 
 
@@ -30,7 +32,7 @@ class Annotation(Description):
 class Outcome(NamedTuple):
     annotation: Annotation
     stamp: Stamp = Stamp()
-    moments: bytes | None = None  # packed embeddings and thumbnails
+    moments: Packed | None = None
     sound_only: bool = False
 
 
@@ -40,12 +42,14 @@ def annotate_clip(describer: Describer, request: dict[str, Any], folder: Path, k
     with suppress(OSError, ValueError):  # describing will name the cause
         before = clip.stat()  # taken first, so that a clip that grows meanwhile counts as changed
     try:
-        description = describer.describe(clip, **request)
+        description = describer.describe_with_scenes(clip, **request)
         stamp = Stamp(before.st_size, before.st_mtime_ns, clip_digest(clip)) if before else Stamp()
         if stamp.modified_ns != clip.stat().st_mtime_ns:
             stamp = stamp._replace(digest=None)
         json.dumps(description.to_dict(), allow_nan=False)  # raises on what would not be JSON
-        moments = pack(description)
+        codec = description.video.codec if description.video else None
+        strip = filmstrip(clip, description.duration_seconds or 0) if needs_filmstrip(key, codec) else None
+        moments = pack(description, strip)
     except ModelError:
         raise
     except VidtextError as error:
@@ -61,11 +65,13 @@ def failure(folder: Path, key: str, cause: str) -> Outcome:
 
 
 def _annotation(description: Description, folder: Path, key: str) -> Annotation:
-    """Thumbnails stay behind: they are large, and already packed."""
+    """Thumbnails and scenes stay behind: they are large, and already packed."""
     video_id, title, warning = read_origin(folder / key)
     changes: dict[str, Any] = {
         "path": key,
         "thumbnails": [],
+        "scenes": [],
+        "fingerprint": None,
         "timeline": description.timeline and [replace(event, thumbnails=[]) for event in description.timeline],
         "warnings": description.warnings + ([warning] if warning else []),
     }

@@ -1,4 +1,4 @@
-"""A text file for each clip, with its sentence."""
+"""The text files that `annotate --captions` writes: one for each clip, with its sentence."""
 
 import errno
 import hashlib

@@ -1,4 +1,4 @@
-"""Keeps every export from replacing a file that vidtext did not write itself."""
+"""Keeps the table and the captions from replacing a file that vidtext did not write itself."""
 
 import hashlib
 import os

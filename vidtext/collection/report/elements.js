@@ -4,6 +4,7 @@ const byId = (id) => document.getElementById(id);
 const percent = (share) => (share > 0 && share < 0.005 ? "<1%" : `${Math.round(share * 100)}%`);
 const counted = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
 const sentenceOf = (statement) => statement.sentence ?? "Nothing to see";
+const nameOf = (actor) => `${actor.label} ${actor.id}`;
 const spanOf = (event) => `${clock(event.start_seconds)}–${clock(event.end_seconds)}`;
 
 function clock(seconds) {
@@ -44,7 +45,7 @@ function bars(statement, statesEach) {
   if (!statement.sentence) return [];
   const actors = statement.actors.map((actor) =>
     element(`div.actor.${actor.role}`, {},
-      element("b.clipped", {}, actor.name),
+      element("b.clipped", {}, actor.name, actor.weak ? element("span.muted", {}, " (a weak guess)") : null),
       actor.states.slice(0, statesEach).map(([state, share]) => bar(state, share, actor.states[0][1]))));
   return [bar("confidence", statement.confidence), ...actors];
 }
@@ -59,55 +60,84 @@ function strip(clip, choose) {
       title: `${spanOf(event)} ${sentenceOf(event)}`,
       style: `left: ${share(event.start_seconds - start)}; width: ${share(event.end_seconds - event.start_seconds)}`,
       tabindex: -1,
-      "data-event": number,
-      onclick: () => choose(event),
+      "data-event": number + 1,
+      onclick: () => choose(number + 1),
     }, event.verb)));
+}
+
+/** A lane for each actor: when it is in view, and what it does. */
+function lanes(clip, choose) {
+  const statements = statementsOf(clip);
+  const start = clip.timeline[0]?.start_seconds ?? 0;
+  const length = (clip.timeline.at(-1)?.end_seconds ?? clip.duration_seconds) - start || 1;
+  const place = (span) => `left: ${((span.start_seconds - start) / length) * 100}%; width: ${((span.end_seconds - span.start_seconds) / length) * 100}%`;
+  const doing = (event) =>
+    element("button.clipped", {
+      title: `${spanOf(event)} ${sentenceOf(event)}`,
+      "aria-label": `${spanOf(event)} ${sentenceOf(event)}`,
+      style: place(event),
+      "data-event": statements.indexOf(event),
+      onclick: () => choose(statements.indexOf(event)),
+    }, event.verb);
+  return element("div.lanes", { role: "group", "aria-label": "Actors" }, clip.cast.map((actor, number) =>
+    element("div.lane", { style: `--colour: var(--actor-${number % 6})` },
+      element("b.clipped", { title: nameOf(actor) }, nameOf(actor)),
+      element("div.strip", {}, element("span.present", { style: place(actor) }), actor.events.map(doing)))));
 }
 
 function eventList(clip, choose) {
   return element("ol.events", { "aria-label": "Timeline" }, clip.timeline.map((event, number) =>
     element("li", {},
-      element("button", { "data-event": number, onclick: () => choose(event) },
+      element("button", { "data-event": number + 1, onclick: () => choose(number + 1) },
         picture(event), element("span.number", {}, spanOf(event)), element("span", {}, sentenceOf(event))))));
 }
 
-function card(clip, open) {
-  return element("article.card", {},
-    picture(clip),
-    clip.duration_seconds ? element("span.duration", {}, clock(clip.duration_seconds)) : null,
+/** It shows the statement that passed the filters, which may be one event. */
+function card(clip, entry, open) {
+  const statement = statementsOf(clip)[entry.shown];
+  const correction = correctionOf(clip, statement);
+  return element("article.card", { "data-clip": entry.number },
+    picture(statement.thumbnail ? statement : clip),
+    clip.duration_seconds ? element("span.duration", {}, entry.shown ? spanOf(statement) : clock(clip.duration_seconds)) : null,
     element("div.card-text", {},
       element("div", {},
-        element("h2", {}, element("button", { onclick: () => open(clip) }, sentenceOf(clip))),
+        element("h2", {}, element("button", { onclick: () => open(entry.shown) }, correction ?? sentenceOf(statement))),
         element("p.muted.clipped", {}, clip.path),
-        clip.title ? element("p.muted.clipped", {}, clip.title) : null),
-      clip.timeline.length > 1 ? strip(clip, (event) => open(clip, event)) : null,
-      bars(clip, INDEX.likeliest_states),
-      clip.warnings.length ? element("p.warning", {}, counted(clip.warnings.length, "warning")) : null));
+        clip.title ? element("p.muted.clipped", {}, clip.title) : null,
+        correction ? element("p.corrected", {}, "Corrected") : null),
+      clip.timeline.length > 1 ? strip(clip, open) : null,
+      bars(statement, INDEX.likeliest_states),
+      clip.warnings.length ? element("p.warning", {}, counted(clip.warnings.length, "warning")) : null,
+      markButtons(clip)));
 }
 
 function evidenceTable(words) {
   const sighting = (item) =>
     element("div", {}, `${item.label} ${percent(item.probability)} `,
-      element("span.muted", {}, [item.detector, item.seconds == null ? null : `at ${clock(item.seconds)}`].join(" ")));
+      element("span.muted", {}, [item.source, item.seconds == null ? null : `at ${clock(item.seconds)}`].join(" ")));
   const row = (word) =>
     element("tr", {},
       element("th", { scope: "row" }, word.word, element("div.muted", {}, word.role)),
       element("td", {}, word.evidence.length ? word.evidence.map(sighting) : "Not seen: inferred from text"),
       element("td.number", {}, word.text_probability == null ? "" : percent(word.text_probability)));
-  const headings = [["th", "Word"], ["th", "Seen in the video"], ["th.number", "Likely in text"]]
+  const headings = [["th", "Word"], ["th", "Evidence"], ["th.number", "Usual in text"]]
     .map(([selector, name]) => element(selector, { scope: "col" }, name));
-  return element("table", {}, element("thead", {}, element("tr", {}, headings)), element("tbody", {}, words.map(row)));
+  return element("div", {},
+    element("table", {}, element("thead", {}, element("tr", {}, headings)), element("tbody", {}, words.map(row))),
+    element("p.muted", {}, "A model's share is how likely it finds the word here. That of similar captions is how many captions of "
+      + "clips like this one use it. \"Usual in text\" is how often written sentences have the word in that place."));
 }
 
 /** Everything that is known of a clip, or of one event in it. */
-function grounds(statement, warnings) {
+function grounds(statement, warnings, correction) {
   const section = (title, items, build) => (items.length ? [element("section", {}, element("h3", {}, title), build(items))] : []);
   const list = (lines) => element("ul", {}, lines.map((line) => element("li", {}, line)));
   const alternatives = statement.alternatives.map((other) => `${other.sentence} ${percent(other.confidence)}`);
   return [
-    element("h2", {}, sentenceOf(statement)),
+    element("h2", {}, correction ?? sentenceOf(statement)),
     ...warnings.map((warning) => element("p.warning", {}, warning)),
     ...bars(statement, Infinity),
+    ...(statement.actors.length ? [element("p.muted", {}, byId("warning").textContent)] : []),
     ...section("Evidence for each word", statement.words, evidenceTable),
     ...section("Why these feelings", statement.reasons, list),
     ...section("Other readings", alternatives, list),
@@ -120,8 +150,9 @@ function chart(facet, title, rows, chosen, choose) {
   const buttons = rows.map(([value, number]) =>
     element("button", {
       style: `--share: ${(number / most) * 100}%`,
-      "aria-pressed": value === chosen,
-      onclick: () => choose(value === chosen ? "" : value),
+      "aria-pressed": chosen.includes(value),
+      "data-value": value,
+      onclick: () => choose(value),
     }, element("span.clipped", { title: value }, value), element("span.number", {}, number.toLocaleString("en"))));
   return element("div.chart", { id: `chart-${facet}` },
     element("h2", {}, title), rows.length ? buttons : element("p.muted", {}, "None"));

@@ -5,7 +5,7 @@ import hashlib
 import logging
 import os
 from collections.abc import Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -15,18 +15,20 @@ from vidtext.collection.report.index import PageIndex
 from vidtext.collection.store.coverage import rebuild_command
 from vidtext.collection.store.formats import check_name
 from vidtext.collection.store.line_index import LineIndex
-from vidtext.collection.store.moments import MomentStore, store_path
+from vidtext.collection.store.moments import FILMSTRIP, MomentStore, store_path
 from vidtext.collection.store.records import Record, clips_folder, relative_if_possible
 from vidtext.collection.store.statements import intact
 from vidtext.core.display import jpeg_url, statement_view, templates
-from vidtext.core.errors import InputError
+from vidtext.core.errors import InputError, VideoError
 from vidtext.core.files import atomically
+from vidtext.core.states import GUESS_WARNING
+from vidtext.video.filmstrip import filmstrip, needs_filmstrip
 
 log = logging.getLogger(__name__)
 
 MARK = b'<meta name="generator" content="vidtext report">'
 MARK_WITHIN_BYTES = 200
-SCRIPTS = ("elements.js", "viewer.js", "browse.js")
+SCRIPTS = ("elements.js", "address.js", "review.js", "player.js", "viewer.js", "browse.js")
 
 
 def write_report(annotations: str | os.PathLike[str], output: str | os.PathLike[str]) -> None:
@@ -50,6 +52,7 @@ def write_report(annotations: str | os.PathLike[str], output: str | os.PathLike[
             script=script,
             script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
             contents=contents,
+            warning=GUESS_WARNING,
         )
         with atomically(target) as scratch, scratch.open("wb") as file:
             file.writelines(piece.encode(errors="backslashreplace") for piece in pieces)
@@ -61,6 +64,14 @@ def _is_replaceable(path: Path) -> bool:
     with path.open("rb") as file:
         start = file.read(MARK_WITHIN_BYTES)
     return not start or MARK in start
+
+
+def _late_filmstrip(record: Record, file: Path) -> bytes | None:
+    """An earlier release stored none."""
+    if "video" not in record and needs_filmstrip(record["path"], None):
+        with suppress(VideoError):
+            return filmstrip(file, record.get("duration_seconds") or 0)
+    return None
 
 
 class _Contents:
@@ -100,9 +111,15 @@ class _Contents:
             statement_view(statement) | {"thumbnail": jpeg_url(jpegs[part]) if part in jpegs else None}
             for part, statement in enumerate([record, *(record.get("timeline") or [])])
         )
+        file = clips_folder(self._lines.annotations, record) / record["path"]
+        strip = jpegs.get(FILMSTRIP) or _late_filmstrip(record, file)
+        actors = record.get("actors") or []
         return main | {
             "path": record["path"],
-            "url": self._url(clips_folder(self._lines.annotations, record) / record["path"]),
+            "url": self._url(file),
+            "filmstrip": strip and jpeg_url(strip),
+            "video": record.get("video"),
+            "cast": [actor | {"events": list(map(statement_view, actor["events"]))} for actor in actors],
             "title": record.get("title"),
             "duration_seconds": record.get("duration_seconds"),
             "warnings": record.get("warnings") or [],

@@ -4,6 +4,7 @@ import logging
 import os
 import shlex
 import subprocess
+from collections.abc import Container
 from pathlib import Path
 
 from vidtext.collection.store.line_index import LineIndex
@@ -13,6 +14,8 @@ from vidtext.core.errors import InputError
 
 log = logging.getLogger(__name__)
 
+SAMPLED_LINES = 200
+
 
 def stored_encoders(annotations: Path) -> dict[str, str | None]:
     if not store_path(annotations).exists():
@@ -21,8 +24,15 @@ def stored_encoders(annotations: Path) -> dict[str, str | None]:
         return store.encoders()
 
 
-def check_coverage(index: LineIndex, encoder: str) -> None:
-    """Raise if no clip has this encoder's embeddings, and warn if some that were described have none."""
+def check_coverage(index: LineIndex, encoder: str, searchable: Container[str] = ()) -> None:
+    """Raise if no clip has this encoder's embeddings, and warn if some that were described have none.
+
+    A large file is checked in full only if a sample of its described clips is not all `searchable`.
+    """
+    if index.is_large and searchable:
+        unfound = (index.find(path) for path in index.sample(SAMPLED_LINES) if path not in searchable)
+        if not any(record and record["sentence"] for record in unfound):
+            return
     annotations, stored = index.annotations, stored_encoders(index.annotations)
     lacking = [path for path in index.places if stored.get(path) != encoder]
     described = (record for record in map(index.record, lacking) if record["sentence"])

@@ -15,7 +15,7 @@ from typing import Any, Self
 from filelock import FileLock, Timeout
 
 from vidtext.collection.store.formats import check_name
-from vidtext.collection.store.moments import LOCK_WAIT_SECONDS, MomentStore
+from vidtext.collection.store.moments import LOCK_WAIT_SECONDS, MomentStore, Packed
 from vidtext.collection.store.note import Stamp, as_valid_json, check_same, clip_digest, is_current
 from vidtext.collection.store.records import (
     Record,
@@ -99,7 +99,7 @@ class Journal:
         keys = (key for key in self._keys if key in self._entries and not self._entries[key].current)
         return [key for key in keys if os.path.lexists(self._clips_folder / key)]
 
-    def add(self, record: Record, stamp: Stamp, moments: bytes | None) -> None:
+    def add(self, record: Record, stamp: Stamp, moments: Packed | None) -> None:
         """The line is written last, so a clip that has one has its moments. A failure never replaces a good record."""
         record = record | {"annotation": {"folder": self._folder} | stamp._asdict() | self._fingerprint}
         key, failed = record["path"], record["error"] is not None

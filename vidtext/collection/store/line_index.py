@@ -1,13 +1,20 @@
 """Looks into an annotation file without parsing all of it, which for 30,000 clips would take seconds."""
 
 import json
+import os
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
+from functools import cached_property
 from pathlib import Path
 from typing import Self
 
 from vidtext.collection.store.records import Line, Record, lines_in, open_annotations, parse_record, unpadded
+from vidtext.core.errors import InputError
+
+LARGE_BYTES = 50_000_000
+_LAST = chr(0x10FFFF)  # sorts after any path
 
 # Inside a JSON string every quote is escaped, so no user's text can pass for a field.
 _FIELDS = {
@@ -30,8 +37,34 @@ class LineIndex:
         self.annotations = annotations
         with ExitStack() as stack:
             self._file = stack.enter_context(open_annotations(annotations))
-            self.places = {self._path_in(line): line[:2] for line in lines_in(self._file, annotations)}
+            self._size_bytes = os.fstat(self._file.fileno()).st_size
+            next(lines_in(self._file, annotations), None)  # refuses a stranger's file
             stack.pop_all()
+
+    @cached_property
+    def places(self) -> dict[str, tuple[int, int]]:
+        self._file.seek(0)
+        return {self._path_in(line): line[:2] for line in lines_in(self._file, self.annotations)}
+
+    @property
+    def is_large(self) -> bool:
+        """Whether listing its `places` would take a noticeable time."""
+        return self._size_bytes > LARGE_BYTES and "places" not in vars(self)
+
+    def find(self, path: str) -> Record | None:
+        """None if it has no line. A finished file is sorted by path, so a large one is bisected first."""
+        if self.is_large:
+            offset_bytes = bisect_left(range(self._size_bytes), path, key=lambda at: self._line_from(at)[0])
+            found, text = self._line_from(offset_bytes)
+            with suppress(InputError):  # the full index knows the line's number
+                if found == path:
+                    return parse_record(self.annotations, Line(0, offset_bytes, text))
+        return self.record(path) if path in self.places else None
+
+    def sample(self, count: int) -> list[str]:
+        """The paths of lines that are evenly spread through the file."""
+        paths = (self._line_from(self._size_bytes * place // count)[0] for place in range(count))
+        return [path for path in paths if path != _LAST]
 
     def __enter__(self) -> Self:
         return self
@@ -46,6 +79,16 @@ class LineIndex:
 
     def record(self, path: str) -> Record:
         return parse_record(self.annotations, self.line(path))
+
+    def _line_from(self, offset_bytes: int) -> tuple[str, bytes]:
+        """The path and text of the first line that starts there or later."""
+        self._file.seek(max(0, offset_bytes - 1))
+        if offset_bytes:
+            self._file.readline()
+        text = unpadded(self._file.readline())
+        with suppress(ValueError):
+            return next(texts_of("path", text), _LAST), text
+        return _LAST, text
 
     def _path_in(self, line: Line) -> str:
         try:

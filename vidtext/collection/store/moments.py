@@ -1,70 +1,54 @@
-"""The file beside an annotation file that holds each clip's embeddings and thumbnails."""
+"""The file beside an annotation file that holds each clip's embeddings, scenes, fingerprint and thumbnails."""
 
-import io
 import os
 import sqlite3
-import statistics
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from vidtext.core.description import Description
+from vidtext.collection.store.vectors import Moments, unpack
 from vidtext.core.errors import InputError
 from vidtext.core.files import atomically
-from vidtext.core.thumbnails import to_jpeg
-from vidtext.models.siglip.model import NAME as SEARCH_ENCODER
+from vidtext.models.xclip.model import NAME as MOTION_ENCODER
 
-VERSION = 1
+VERSION = 2
 APPLICATION_ID = b"vtxt"
 APPLICATION_ID_BYTES = slice(68, 72)  # where SQLite's header keeps it
 LOCK_WAIT_SECONDS = 120
-TIME_TYPE = np.dtype("<f8")
-VECTOR_TYPE = np.dtype("<f2")
-LENGTH_TOLERANCE = 0.01  # of a unit vector's square; rounding to 16 bits moves it by 0.001 at most
+FILMSTRIP = -1
 
 # A key is bytes because a file name need not be valid text.
-# A thumbnail's part is 0 for the whole clip and n for the nth event of its timeline.
-TABLES = f"""
+# A thumbnail's part is 0 for the whole clip, n for the nth event of its timeline, or FILMSTRIP.
+FIRST_TABLES = f"""
     PRAGMA page_size = 16384;
     PRAGMA application_id = {int.from_bytes(APPLICATION_ID)};
-    PRAGMA user_version = {VERSION};
     CREATE TABLE clips (key BLOB PRIMARY KEY, encoder TEXT, times BLOB NOT NULL, vectors BLOB NOT NULL);
     CREATE TABLE thumbnails (key BLOB, part INTEGER, jpeg BLOB NOT NULL, PRIMARY KEY (key, part));
 """
+# A store of version 1 gets these when it is first written to. Its clips have no rows in them.
+UPGRADE = f"""
+    BEGIN IMMEDIATE;
+    CREATE TABLE IF NOT EXISTS motions (key BLOB PRIMARY KEY, times BLOB NOT NULL, vectors BLOB NOT NULL);
+    CREATE TABLE IF NOT EXISTS scenes (key BLOB PRIMARY KEY, statements TEXT NOT NULL);
+    CREATE TABLE IF NOT EXISTS fingerprints (key BLOB PRIMARY KEY, pictures BLOB NOT NULL);
+    PRAGMA user_version = {VERSION};
+    COMMIT;
+"""
+TABLE_VERSIONS = {"clips": 1, "thumbnails": 1, "motions": 2, "scenes": 2, "fingerprints": 2}
 
 
-class Moments(NamedTuple):
-    """The embeddings of several clips, end to end: clip `i` has `counts[i]` rows. The `damaged` have none."""
+class Packed(NamedTuple):
+    """One clip's rows. Embeddings are their times and their vectors."""
 
-    keys: list[str]
-    counts: np.ndarray
-    seconds: np.ndarray
-    vectors: np.ndarray
-    damaged: list[str]
-
-
-def pack(description: Description) -> bytes:
-    """What `MomentStore.put` takes. Of several encoders' embeddings, it keeps search's, or else the first's."""
-    encoders = [embedding.encoder for embedding in description.embeddings]
-    encoder = SEARCH_ENCODER if SEARCH_ENCODER in encoders else next(iter(encoders), "")
-    embeddings = [embedding for embedding in description.embeddings if embedding.encoder == encoder]
-    jpegs = [
-        max(map(to_jpeg, statement.thumbnails), key=len, default=b"")  # a blurred frame makes a smaller file
-        for statement in (description, *(description.timeline or ()))
-    ]
-    packed = io.BytesIO()
-    np.savez(
-        packed,
-        encoder=encoder,
-        times=np.array([embedding.seconds for embedding in embeddings], TIME_TYPE),
-        vectors=np.array([embedding.vector for embedding in embeddings], VECTOR_TYPE),
-        jpegs=np.frombuffer(b"".join(jpegs), np.uint8),
-        jpeg_ends=np.cumsum([len(jpeg) for jpeg in jpegs]),
-    )
-    return packed.getvalue()
+    encoder: str | None
+    pictures: tuple[bytes, bytes]
+    motions: tuple[bytes, bytes]
+    statements: str
+    fingerprint: bytes | None
+    jpegs: dict[int, bytes]
 
 
 def store_path(annotations: str | os.PathLike[str]) -> Path:
@@ -79,14 +63,14 @@ class MomentStore:
         with self._explained():
             if not os.path.lexists(self.path):
                 with atomically(self.path) as scratch, closing(sqlite3.connect(scratch)) as new:
-                    new.executescript(TABLES)
+                    new.executescript(FIRST_TABLES + UPGRADE)
             if not _is_ours(self.path):
                 raise InputError(f"{self.path} is not vidtext's file: move it, or choose another output name")
             self._database = sqlite3.connect(self.path, timeout=LOCK_WAIT_SECONDS, check_same_thread=False)
-            (version,) = self._database.execute("PRAGMA user_version").fetchone()
-        if version > VERSION:
+            (self._version,) = self._database.execute("PRAGMA user_version").fetchone()
+        if self._version > VERSION:
             self.close()
-            raise InputError(f"{self.path} has format {version}, from a newer vidtext: upgrade to read it")
+            raise InputError(f"{self.path} has format {self._version}, from a newer vidtext: upgrade to read it")
 
     def __enter__(self) -> Self:
         return self
@@ -97,18 +81,24 @@ class MomentStore:
     def close(self) -> None:
         self._database.close()
 
-    def put(self, key: str, packed: bytes) -> None:
-        """Store what `pack` made, in place of whatever the key had."""
-        name, arrays = _to_bytes(key), np.load(io.BytesIO(packed))
-        clip = (name, str(arrays["encoder"]) or None, arrays["times"].tobytes(), arrays["vectors"].tobytes())
-        jpegs = np.split(arrays["jpegs"], arrays["jpeg_ends"][:-1])
-        with self._explained(), self._database:
-            self._delete(name)
-            self._database.execute("INSERT INTO clips VALUES (?, ?, ?, ?)", clip)
-            self._database.executemany(
-                "INSERT INTO thumbnails VALUES (?, ?, ?)",
-                [(name, part, jpeg.tobytes()) for part, jpeg in enumerate(jpegs) if jpeg.size],
-            )
+    def put(self, key: str, packed: Packed) -> None:
+        """In place of whatever the key had."""
+        name = _to_bytes(key)
+        with self._explained():
+            if self._version < VERSION:
+                self._database.executescript(UPGRADE)
+                self._version = VERSION
+            with self._database as database:
+                self._delete(name)
+                database.execute("INSERT INTO clips VALUES (?, ?, ?, ?)", (name, packed.encoder, *packed.pictures))
+                database.execute("INSERT INTO scenes VALUES (?, ?)", (name, packed.statements))
+                database.executemany(
+                    "INSERT INTO thumbnails VALUES (?, ?, ?)", [(name, *one) for one in packed.jpegs.items()]
+                )
+                if all(packed.motions):
+                    database.execute("INSERT INTO motions VALUES (?, ?, ?)", (name, *packed.motions))
+                if packed.fingerprint:
+                    database.execute("INSERT INTO fingerprints VALUES (?, ?)", (name, packed.fingerprint))
 
     def remove(self, keys: Iterable[str]) -> None:
         with self._explained(), self._database:
@@ -118,25 +108,56 @@ class MomentStore:
     def encoders(self) -> dict[str, str | None]:
         """Every stored key, with the name of its embeddings' encoder, or None if it has no embeddings."""
         with self._explained():
-            rows = self._database.execute("SELECT key, encoder FROM clips")
-            return {_to_text(key): encoder for key, encoder in rows}
+            return {_to_text(key): encoder for key, encoder in self._select("key, encoder", "clips")}
 
     def thumbnails(self, key: str) -> dict[int, bytes]:
-        """JPEG files: 0 is the clip's, and n is that of the nth event of its timeline."""
-        with self._explained():
-            query = "SELECT part, jpeg FROM thumbnails WHERE key = ?"
-            return dict(self._database.execute(query, [_to_bytes(key)]))
+        """JPEG files, by part."""
+        return dict(self._rows("part, jpeg", "thumbnails", key))
 
-    def moments(self, encoder: str, *, clips_at_once: int = 128) -> Iterator[Moments]:
+    def statements(self, key: str) -> str | None:
+        """As JSON: the `main` one, those of the `scenes`, and those of the timeline's `events`."""
+        return next((text for (text,) in self._rows("statements", "scenes", key)), None)
+
+    def all_statements(self) -> Iterator[tuple[str, bytes]]:
+        with self._explained():
+            yield from ((_to_text(key), text) for key, text in self._select("key, CAST(statements AS BLOB)", "scenes"))
+
+    def fingerprint(self, key: str) -> bytes | None:
+        return next((data for (data,) in self._rows("pictures", "fingerprints", key)), None)
+
+    def embeddings(self, key: str, *, motion: bool = False) -> tuple[str, np.ndarray, np.ndarray] | None:
+        """One clip's encoder, times and vectors, unless it has none that are whole."""
+        columns, table = (
+            ("NULL, key, times, vectors", "motions") if motion else ("encoder, key, times, vectors", "clips")
+        )
+        for encoder, *row in self._rows(columns, table, key):
+            if (found := unpack([tuple(row)])).keys:
+                return encoder or MOTION_ENCODER, found.seconds, found.vectors
+        return None
+
+    def moments(self, encoder: str, width: int | None = None, *, clips_at_once: int = 96) -> Iterator[Moments]:
         """All of one encoder's embeddings, in batches so that memory stays flat."""
         with self._explained():
-            cursor = self._database.execute("SELECT key, times, vectors FROM clips WHERE encoder = ?", [encoder])
+            if encoder == MOTION_ENCODER:
+                cursor = self._select("key, times, vectors", "motions")
+            else:
+                cursor = self._select("key, times, vectors", "clips", "WHERE encoder = ?", encoder)
             while rows := cursor.fetchmany(clips_at_once):
-                yield _unpack(rows)
+                yield unpack(rows, width)
+
+    def _rows(self, columns: str, table: str, key: str) -> list[Any]:
+        with self._explained():
+            return self._select(columns, table, "WHERE key = ?", _to_bytes(key)).fetchall()
+
+    def _select(self, columns: str, table: str, condition: str = "", *values: object) -> sqlite3.Cursor:
+        """A table that this version lacks has no rows."""
+        if TABLE_VERSIONS[table] > self._version:
+            return self._database.execute("SELECT 1 WHERE 0")
+        return self._database.execute(f"SELECT {columns} FROM {table} {condition}", values)
 
     def _delete(self, name: bytes) -> None:
-        self._database.execute("DELETE FROM clips WHERE key = ?", [name])
-        self._database.execute("DELETE FROM thumbnails WHERE key = ?", [name])
+        for table in (table for table, version in TABLE_VERSIONS.items() if version <= self._version):
+            self._database.execute(f"DELETE FROM {table} WHERE key = ?", [name])
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
@@ -148,28 +169,6 @@ class MomentStore:
             raise InputError(
                 f"{self.path} is damaged ({error}): delete it and run the same `vidtext annotate` again"
             ) from error
-
-
-def _unpack(rows: list[tuple[bytes, bytes, bytes]]) -> Moments:
-    """A clip is whole if it has a time for each vector, and each is a unit vector as wide as the other clips'."""
-    shapes = [(len(times) / TIME_TYPE.itemsize, len(vectors) / VECTOR_TYPE.itemsize) for _, times, vectors in rows]
-    width = statistics.mode([int(size / count) for count, size in shapes if count] or [0])
-    fitting = [
-        row
-        for row, (count, size) in zip(rows, shapes, strict=True)
-        if size and count.is_integer() and size == count * width
-    ]
-    counts = np.array([len(times) // TIME_TYPE.itemsize for _, times, _ in fitting], int)
-    seconds = np.frombuffer(b"".join(times for _, times, _ in fitting), TIME_TYPE)
-    numbers = np.frombuffer(b"".join(vectors for _, _, vectors in fitting), VECTOR_TYPE)
-    owners = np.repeat(np.arange(len(fitting)), counts)
-    with np.errstate(all="ignore"):
-        vectors = numbers.astype(np.float32).reshape(len(seconds), width)
-        sound = np.isfinite(seconds) & (abs(np.einsum("ij,ij->i", vectors, vectors) - 1) < LENGTH_TOLERANCE)
-    whole = np.bincount(owners[~sound], minlength=len(fitting)) == 0
-    keys = [_to_text(row[0]) for row, is_whole in zip(fitting, whole, strict=True) if is_whole]
-    damaged = sorted({_to_text(row[0]) for row in rows}.difference(keys))
-    return Moments(keys, counts[whole], seconds[whole[owners]], vectors[whole[owners]], damaged)
 
 
 def _is_ours(path: Path) -> bool:

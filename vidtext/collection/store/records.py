@@ -30,7 +30,7 @@ def clips_folder(path: str | os.PathLike[str], record: Record) -> Path:
     """The folder that the `path` of this record, from the annotation file at `path`, is relative to."""
     if "annotation" not in record:  # from `describe --json`, whose paths are as they were typed
         return Path.cwd()
-    return Path(os.path.normpath(Path(path).resolve().parent / record["annotation"]["folder"]))
+    return Path(os.path.normpath(Path(os.path.realpath(path)).parent / record["annotation"]["folder"]))
 
 
 def relative_if_possible(path: Path, start: Path) -> Path:

@@ -1,14 +1,10 @@
-"""A table for spreadsheets, with one row for each clip."""
+"""The table that `annotate --csv` writes, with one row for each clip."""
 
-import codecs
-import csv
-import io
-import re
 from collections.abc import Iterator
-from itertools import chain
 from pathlib import Path
 
 from vidtext.collection.export.receipts import Receipts
+from vidtext.collection.export.writers.csv_table import csv_lines
 from vidtext.collection.store.formats import check_name
 from vidtext.collection.store.records import Record, read_records
 from vidtext.core.errors import InputError
@@ -33,10 +29,7 @@ def write(receipts: Receipts, target: Path) -> str:
 
 
 def _content(annotations: Path) -> Iterator[bytes]:
-    yield codecs.BOM_UTF8  # without it, Excel does not take the file for UTF-8
-    for row in chain([COLUMNS], (map(_cell, _row(record)) for record in read_records(annotations))):
-        csv.writer(line := io.StringIO(), quoting=csv.QUOTE_NONNUMERIC).writerow(row)
-        yield line.getvalue().encode(errors="backslashreplace")
+    return csv_lines(COLUMNS, map(_row, read_records(annotations)))
 
 
 def _row(record: Record) -> list[object]:
@@ -48,10 +41,3 @@ def _row(record: Record) -> list[object]:
         " | ".join(record.get("warnings", ())),
         record["error"],
     ]
-
-
-def _cell(value: object) -> object:
-    """Spreadsheets run text that starts like a formula, and some split cells at semicolons despite quotes."""
-    if not isinstance(value, str):
-        return value
-    return re.sub(r"""(^|;)(?=[\s"]*[=+\-@\uff1d\uff0b\uff0d\uff20])""", r"\1'", re.sub(r"[\x00-\x1f]", " ", value))

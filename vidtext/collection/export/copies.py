@@ -1,0 +1,132 @@
+"""Finds clips that are copies of one another: the same bytes, or re-encoded, resized or trimmed.
+
+Each frame's hash goes into a few buckets. A clip is compared only with a few of those it shares a bucket with, so the
+work grows with the number of clips, not with its square.
+"""
+
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from vidtext.core.fingerprint import SIDE, Fingerprint
+
+HASHES_A_CLIP, HASHES_A_SECOND = 16, 0.25  # a long video gets the larger number
+BANDS, BAND_BITS = 3, 21
+MAX_HASH_DISTANCE = 10  # bits of 63
+BUCKET_NEIGHBOURS, MAX_RIVALS = 3, 8
+MAX_DIFFERENCE = 0.16  # between two frames, in the standard deviations of their grey levels
+MIN_CONTRAST = 8  # of 255: a flatter frame tells nothing of which video it is from
+MIN_SHARED = 0.85  # of the shorter clip's frames
+MIN_MOVEMENT_AGREEMENT = 0.4  # two takes from one camera look alike, but do not move alike
+STILL_LEVELS = 0.6
+PROBES, SHIFTS = 24, 6
+ALIKE_LENGTH = 0.95
+
+_WAVES = np.cos(np.pi * np.outer(np.arange(8), np.arange(SIDE) + 0.5) / SIDE)
+_TRANSFORM = np.kron(_WAVES, _WAVES)[1:].T.astype(np.float32)
+
+
+class Clip(NamedTuple):
+    path: str
+    seconds: float
+    pixels: int
+    size_bytes: int
+    digest: str | None
+    is_kept: bool = False  # by a reviewer, so it is never dropped
+
+
+def find_copies(clips: Sequence[Clip], fingerprint_of: Callable[[str], Fingerprint | None]) -> dict[str, str]:
+    """Each clip to drop, with the one that is kept in its place: the longest, and then the largest."""
+    clips = sorted(clips, key=lambda clip: (-clip.seconds, -clip.pixels, -clip.size_bytes, clip.path))
+    firsts: dict[str, int] = {}
+    leaders = [firsts.setdefault(clip.digest, place) if clip.digest else place for place, clip in enumerate(clips)]
+    load = lru_cache(64)(lambda place: fingerprint_of(clips[place].path))
+    distinct = [place for place, leader in enumerate(leaders) if place == leader]
+    rivals = _rivals([_hashes(load(place)) for place in distinct], np.array(distinct, np.int32))
+    for place, others in rivals:
+        whole = (
+            other for other in dict.fromkeys(leaders[other] for other in others) if is_within(load(place), load(other))
+        )
+        leaders[place] = next(whole, place)
+    groups: dict[int, list[Clip]] = {}
+    for place, leader in enumerate(leaders):
+        if leader != place:
+            groups.setdefault(leaders[leader], [clips[leaders[leader]]]).append(clips[place])
+    dropped: dict[str, str] = {}
+    for group in groups.values():
+        full = ALIKE_LENGTH * group[0].seconds
+        best = max(group, key=lambda clip: (clip.is_kept, clip.seconds >= full, clip.pixels, clip.size_bytes))
+        dropped |= {clip.path: best.path for clip in group if clip is not best and not clip.is_kept}
+    return dropped
+
+
+def is_within(part: Fingerprint | None, whole: Fingerprint | None) -> bool:
+    """Whether, at some shift in time, nearly all of `part` looks and moves as `whole` does."""
+    if part is None or whole is None or not (telling := np.flatnonzero(_is_telling(part))).size:
+        return False
+    ours, theirs = _standard(part), _standard(whole)
+    probes = telling[np.linspace(0, len(telling) - 1, min(PROBES, len(telling))).astype(int)]
+    nearest = (ours[probes] @ theirs.T).argmax(axis=1)
+    shifts, votes = np.unique((whole.seconds[nearest] - part.seconds[probes]).round(1), return_counts=True)
+    for shift in dict.fromkeys([0.0, *shifts[np.argsort(-votes, kind="stable")[:SHIFTS]].tolist()]):
+        times = part.seconds[telling] + shift
+        after = whole.seconds.searchsorted(times).clip(0, len(theirs) - 1)
+        before = (after - 1).clip(0)
+        # A trimmed copy is sampled between the other's frames, so each is compared with the nearest blend of two.
+        first, step = theirs[before], theirs[after] - theirs[before]
+        share = (((ours[telling] - first) * step).sum(axis=1) / (np.square(step).sum(axis=1) + 1e-6)).clip(0, 1)
+        blends = first + share[:, None] * step
+        is_inside = (times >= whole.seconds[0] - 0.5) & (times <= whole.seconds[-1] + 0.5)
+        is_same = is_inside & (
+            np.sqrt(np.square(ours[telling] - blends).mean(axis=1)) <= MAX_DIFFERENCE + step.std(axis=1) / 2
+        )
+        if is_same.mean() >= MIN_SHARED and _move_alike(ours[telling], blends, part.pictures[telling]):
+            return True
+    return False
+
+
+def _move_alike(ours: np.ndarray, theirs: np.ndarray, levels: np.ndarray) -> bool:
+    ours, theirs = ours - ours.mean(axis=0), theirs - theirs.mean(axis=0)
+    if levels.std(axis=0).mean() < STILL_LEVELS:
+        return True
+    return bool((ours * theirs).sum() >= MIN_MOVEMENT_AGREEMENT * np.linalg.norm(ours) * np.linalg.norm(theirs))
+
+
+def _is_telling(fingerprint: Fingerprint) -> np.ndarray:
+    return fingerprint.pictures.std(axis=1) >= MIN_CONTRAST
+
+
+def _standard(fingerprint: Fingerprint) -> np.ndarray:
+    centred = fingerprint.pictures - fingerprint.pictures.mean(axis=1, keepdims=True, dtype=np.float32)
+    return centred / (centred.std(axis=1, keepdims=True) + 1)
+
+
+def _hashes(fingerprint: Fingerprint | None) -> np.ndarray:
+    """Perceptual hashes of frames spread through it: the signs of their 63 lowest frequencies."""
+    if fingerprint is None or not len(pictures := fingerprint.pictures[_is_telling(fingerprint)]):
+        return np.zeros(0, np.uint64)
+    count = max(HASHES_A_CLIP, round(HASHES_A_SECOND * float(np.ptp(fingerprint.seconds))))
+    signs = pictures[np.linspace(0, len(pictures) - 1, count).astype(int)] @ _TRANSFORM > 0
+    return np.unique(np.packbits(signs, axis=1, bitorder="little").view("<u8"))
+
+
+def _rivals(hashes: Sequence[np.ndarray], places: np.ndarray) -> list[tuple[int, list[int]]]:
+    """In order, each clip that has a frame like an earlier clip's, with the few that have most such frames."""
+    owners, values = np.repeat(places, [len(one) for one in hashes]), np.concatenate([np.zeros(0, np.uint64), *hashes])
+    pairs = [np.zeros(0, np.int64)]
+    for band in range(BANDS):
+        keys = (values >> np.uint64(band * BAND_BITS)).astype(np.uint32) & ((1 << BAND_BITS) - 1)
+        order = np.argsort(keys, kind="stable")
+        keys, ranked, signs = keys[order], owners[order], values[order]
+        here = np.arange(len(keys))
+        for there in (keys.searchsorted(keys), *((here - back).clip(0) for back in range(1, BUCKET_NEIGHBOURS + 1))):
+            near = (keys == keys[there]) & (ranked[there] < ranked)
+            near &= np.bitwise_count(signs ^ signs[there]) <= MAX_HASH_DISTANCE
+            pairs.append(ranked[near].astype(np.int64) << 32 | ranked[there[near]])
+    distinct, counts = np.unique(np.concatenate(pairs), return_counts=True)
+    later, earlier = np.divmod(distinct[np.lexsort((-counts, distinct >> 32))], 1 << 32)
+    found, starts = np.unique(later, return_index=True)
+    groups = np.split(earlier, starts[1:]) if len(found) else []
+    return [(place, group[:MAX_RIVALS].tolist()) for place, group in zip(found.tolist(), groups, strict=True)]

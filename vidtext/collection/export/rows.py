@@ -1,0 +1,80 @@
+"""One flat row for each clip, event or actor."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from vidtext.collection.store.records import Record
+from vidtext.collection.store.statements import brief, span_of
+
+UNITS = ("clip", "event", "actor")
+_CLIP = {"path": str, "video_id": str, "title": str, "duration_seconds": float}
+_SPAN = {"start_seconds": float, "end_seconds": float}
+_ACTOR = {"actor_id": str, "label": str, "other_id": str}
+_SAID = {
+    "sentence": str, "subject": str, "verb": str, "preposition": str, "object": str, "nobody": bool,
+    "confidence": float,
+}  # fmt: skip
+_REVIEW = {"subject_feels": str, "object_feels": str, "decision": str, "corrected": bool}
+_VIDEO = {"width": int, "height": int, "frames_per_second": float, "has_audio": bool, "cuts": int, "motion": float}
+
+
+class Row(NamedTuple):
+    values: dict[str, Any]
+    file: Path
+    is_whole: bool  # it spans all of its file
+    statements: Sequence[Record]  # what the filters look at: its own, or each of an actor's events
+    boxes: Sequence[Record] | None = None
+    embedding: list[float] | None = None
+
+    def to_dict(self) -> dict[str, Any]:
+        """For the formats that can hold lists."""
+        lists = {"boxes": self.boxes, "embedding": self.embedding}
+        return self.values | {name: value for name, value in lists.items() if value is not None}
+
+
+def columns(by: str) -> dict[str, type]:
+    return _CLIP | _SPAN | (_ACTOR if by == "actor" else {}) | _SAID | _REVIEW | _VIDEO
+
+
+def rows_of(record: Record, file: Path, scenes: Sequence[Record], by: str) -> Iterator[Row]:
+    """Without a timeline, the events are the stored `scenes`, or else the clip is its own only one."""
+    whole = record | span_of(record)
+    clip = {name: record.get(name) for name in _CLIP} | {name: (record.get("video") or {}).get(name) for name in _VIDEO}
+
+    def row(statement: Record, statements: Sequence[Record], boxes: Sequence[Record] | None = None) -> Row:
+        feelings = statement.get("feelings") or brief(statement)["feelings"]
+        felt = {
+            f"{role}_feels": ", ".join(one["state"] for one in feelings if one["role"] == role)
+            for role in ("subject", "object")
+        }
+        known = statement | clip | felt | {"corrected": False}
+        values = {name: _as(kind, known.get(name)) for name, kind in columns(by).items()}
+        is_whole = not values["start_seconds"] and values["end_seconds"] >= (record.get("duration_seconds") or 0)
+        return Row(values, file, is_whole, statements, boxes)
+
+    if by == "actor":
+        for actor in record.get("actors") or ():
+            longest: Record = max(
+                actor["events"], key=lambda one: one["end_seconds"] - one["start_seconds"], default={}
+            )
+            said = longest | {name: actor[name] for name in (*_SPAN, "label")} | {"actor_id": actor["id"]}
+            yield row(said, actor["events"] or [{"subject": actor["label"]}], actor["boxes"])
+        return
+    events = record.get("timeline") or (list(_joined(scenes)) if len(scenes) > 1 else [whole])
+    yield from (row(one, [one]) for one in ([whole] if by == "clip" else events) if one.get("sentence"))
+
+
+def _joined(scenes: Sequence[Record]) -> Iterator[Record]:
+    for _, alike in groupby(scenes, lambda scene: [scene.get(name) for name in ("subject", "verb", "object")]):
+        run = list(alike)
+        surest = max(run, key=lambda scene: scene.get("confidence") or 0)
+        yield surest | {"start_seconds": run[0]["start_seconds"], "end_seconds": run[-1]["end_seconds"]}
+
+
+def _as(kind: type, value: Any) -> Any:
+    """A file name need not be valid text, but every format's must be."""
+    if value is None:
+        return None
+    return str(value).encode(errors="backslashreplace").decode() if kind is str else kind(value)

@@ -1,0 +1,65 @@
+"""An ELAN document for each video. Events have a tier for the sentence and one for feelings; so has each actor."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from xml.etree.ElementTree import Element, SubElement, indent, tostring
+
+from vidtext.collection.export.rows import Row
+from vidtext.collection.export.writers.shared import one_line, write_each_video
+from vidtext.collection.store.statements import brief
+
+DOCUMENT = {
+    "AUTHOR": "vidtext",
+    "DATE": "1970-01-01T00:00:00Z",  # so that the same rows give the same bytes
+    "FORMAT": "3.0",
+    "VERSION": "3.0",
+    "xmlns:xsi": "http://www.w3.org/2001/XMLSchema-instance",
+    "xsi:noNamespaceSchemaLocation": "http://www.mpi.nl/tools/elan/EAFv3.0.xsd",
+}
+FEELINGS = "feelings (a viewer's guess)"
+
+
+def write(rows: Iterable[Row], columns: Mapping[str, type], target: Path) -> None:
+    write_each_video(rows, target, [".eaf"], _document)
+
+
+def _document(rows: list[Row]) -> str:
+    root = Element("ANNOTATION_DOCUMENT", DOCUMENT)
+    header = SubElement(root, "HEADER", MEDIA_FILE="", TIME_UNITS="milliseconds")
+    media = "video/mp4" if rows[0].file.suffix.lower() == ".mp4" else "video/*"
+    SubElement(header, "MEDIA_DESCRIPTOR", MEDIA_URL=rows[0].file.absolute().as_uri(), MIME_TYPE=media)
+    slots, tiers = SubElement(root, "TIME_ORDER"), dict[str, Element]()
+    for name, start_seconds, end_seconds, text in _annotations(rows):
+        if name not in tiers:
+            tiers[name] = SubElement(root, "TIER", LINGUISTIC_TYPE_REF="text", TIER_ID=name)
+        start, number = round(1000 * start_seconds), len(slots)
+        for place, time in enumerate((start, max(round(1000 * end_seconds), start + 1)), start=1):
+            SubElement(slots, "TIME_SLOT", TIME_SLOT_ID=f"ts{number + place}", TIME_VALUE=str(time))
+        times = {"TIME_SLOT_REF1": f"ts{number + 1}", "TIME_SLOT_REF2": f"ts{number + 2}"}
+        parent = SubElement(tiers[name], "ANNOTATION")
+        annotation = SubElement(parent, "ALIGNABLE_ANNOTATION", times, ANNOTATION_ID=f"a{number // 2 + 1}")
+        SubElement(annotation, "ANNOTATION_VALUE").text = one_line(text)
+    SubElement(root, "LINGUISTIC_TYPE", GRAPHIC_REFERENCES="false", LINGUISTIC_TYPE_ID="text", TIME_ALIGNABLE="true")
+    indent(root)
+    return f'<?xml version="1.0" encoding="UTF-8"?>\n{tostring(root, "unicode")}\n'
+
+
+def _annotations(rows: list[Row]) -> Iterable[tuple[str, float, float, str]]:
+    for row in rows:
+        values = row.values
+        if "actor_id" not in values:
+            who, said = "", [(values, values["subject_feels"])]
+        else:
+            who, events = (
+                one_line(f"{values['label']} {values['actor_id']}: ") + " ",
+                [one for one in row.statements if "sentence" in one],
+            )
+            yield f"{who}in view", values["start_seconds"], values["end_seconds"], values["label"]
+            said = [
+                (one, ", ".join(felt["state"] for felt in brief(one)["feelings"] if felt["role"] == "subject"))
+                for one in events
+            ]
+        for event, feelings in said:
+            for tier, text in (("sentence", event["sentence"]), (FEELINGS, feelings)):
+                if text:
+                    yield who + tier, event["start_seconds"], event["end_seconds"], text

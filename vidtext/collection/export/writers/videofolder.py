@@ -1,0 +1,19 @@
+"""A folder that Hugging Face's `load_dataset("videofolder", data_dir=...)` opens."""
+
+import json
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from vidtext.collection.export.rows import Row
+from vidtext.collection.export.writers.shared import write_mp4
+
+
+def write(rows: Iterable[Row], columns: Mapping[str, type], target: Path) -> None:
+    """Files are numbered, since `datasets` takes a "test" or a "val" in a name for a split."""
+    (folder := target / "train").mkdir(parents=True)
+    with (folder / "metadata.jsonl").open("w", encoding="utf-8", newline="\n") as metadata:
+        for number, row in enumerate(rows):
+            write_mp4(row, folder / (name := f"{number:07}.mp4"))
+            # `datasets` guesses a column's type from its first rows, so missing text must still be text.
+            values = {key: "" if value is None and columns[key] is str else value for key, value in row.values.items()}
+            print(json.dumps({"file_name": name} | values), file=metadata)

@@ -1,0 +1,124 @@
+"""Ranks the spans of one annotation file. All vectors stream past once; only the best clips are then looked at."""
+
+import heapq
+import itertools
+from collections.abc import Generator, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from pathlib import Path
+
+import numpy as np
+
+from vidtext.collection.filters import Filters
+from vidtext.collection.search.hit import Hit
+from vidtext.collection.search.scoring import SHORT_CLIP_SECONDS, Query, as_score
+from vidtext.collection.search.spans import scene_numbers, spans_of
+from vidtext.collection.store.coverage import check_coverage, report_damage
+from vidtext.collection.store.line_index import LineIndex
+from vidtext.collection.store.moments import MomentStore, store_path
+from vidtext.collection.store.records import Record, clips_folder
+from vidtext.collection.store.renames import Renames
+from vidtext.collection.store.statements import intact, span_of, stored_scenes
+from vidtext.collection.store.vectors import Moments
+from vidtext.models.siglip import Encoder
+from vidtext.models.xclip import VideoEncoder
+
+_WORDS = ("sentence", "subject", "verb", "object", "confidence")
+
+
+def ranked_hits(annotations: Path, query: Query, filters: Filters) -> Generator[Hit, None, None]:
+    """Best first."""
+    with ExitStack() as stack:
+        index = stack.enter_context(LineIndex(annotations))
+        if not store_path(annotations).exists():
+            check_coverage(index, Encoder.name)
+        store = stack.enter_context(MomentStore(annotations))
+        bounds = _bounds(index, query, filters)
+        renames, order = Renames(index, bounds), itertools.count()
+        paths, values = list(bounds), np.fromiter(bounds.values(), float, len(bounds))
+        waiting: list[tuple[float, int, Hit]] = []
+        for place in np.argsort(-values, kind="stable"):
+            while waiting and -waiting[0][0] >= values[place]:
+                yield heapq.heappop(waiting)[-1]
+            if (record := index.find(paths[place])) is None:  # its line was deleted, or is not written yet
+                continue
+            with intact(annotations, paths[place]):
+                for cosine, hit in _hits_in(record, annotations, store, query, filters, renames):
+                    heapq.heappush(waiting, (-cosine, next(order), hit))
+        yield from (hit for *_, hit in sorted(waiting))
+
+
+def _bounds(index: LineIndex, query: Query, filters: Filters) -> dict[str, float]:
+    """For each clip that may pass, a cosine that none of its moments exceeds."""
+
+    def best_motions() -> tuple[dict[str, float], set[str]]:
+        best: dict[str, float] = {}
+        with MomentStore(index.annotations) as store:
+            for batch in store.moments(VideoEncoder.name, VideoEncoder.dimensions):
+                best.update(_best_of_each(batch, query.of_motions(batch.vectors).clip(0)))
+            # A small file is judged by its records alone, which the user may have edited.
+            statements = store.all_statements() if index.is_large and filters.has_words else ()
+            return best, {path for path, text in statements if not filters.may_accept(text)}
+
+    bounds: dict[str, float] = {}
+    damaged: list[str] = []
+    with ThreadPoolExecutor(1) as helper, MomentStore(index.annotations) as store:
+        others = helper.submit(best_motions)
+        for batch in store.moments(Encoder.name, Encoder.dimensions):
+            damaged += batch.damaged
+            bounds.update(_best_of_each(batch, query.of_pictures(batch)) if batch.keys else ())
+        motions, refused = others.result()
+    check_coverage(index, Encoder.name, bounds)
+    if damaged:
+        report_damage(index, damaged, is_all=not bounds)
+    return {path: best + motions.get(path, 0) + 1e-6 for path, best in bounds.items() if path not in refused}
+
+
+def _best_of_each(batch: Moments, scores: np.ndarray) -> Iterator[tuple[str, float]]:
+    return zip(batch.keys, np.maximum.reduceat(scores, batch.starts).tolist() if batch.keys else (), strict=True)
+
+
+def _hits_in(
+    record: Record, annotations: Path, store: MomentStore, query: Query, filters: Filters, renames: Renames
+) -> Iterator[tuple[float, Hit]]:
+    path, whole = record["path"], record | span_of(record)
+    stored, events = stored_scenes(store.statements(path)), record.get("timeline")
+    scenes = stored if len(stored) > 1 else events or [whole]
+    statements, is_short = events or scenes, whole["end_seconds"] - whole["start_seconds"] <= SHORT_CLIP_SECONDS
+    # A short clip's own sentence is of all of it, so it lets every scene through.
+    passes = np.array([filters.accept(one) for one in statements]) | (is_short and not events and filters.accept(whole))
+    if not (passes.any() and (pictures := store.embeddings(path))) or renames.is_old_name(record):
+        return
+    order = np.argsort(pictures[1], kind="stable")
+    seconds, vectors = pictures[1][order], pictures[2][order]
+    cosines = query.of_pictures(Moments([path], np.array([len(seconds)]), seconds, vectors, []))
+    if (motions := store.embeddings(path, motion=True)) and motions[2].shape[1] == VideoEncoder.dimensions:
+        by_scene = np.zeros(len(scenes))
+        by_scene[scene_numbers(motions[1], scenes)] = query.of_motions(motions[2])
+        cosines += by_scene[scene_numbers(seconds, scenes)]
+    said = scene_numbers(seconds, statements)
+    groups = np.where(passes[said], said if events else 0, -1)
+    for place, span in enumerate(spans_of(seconds, cosines, scenes, groups, query.weights.span_margin)):
+        score, statement = as_score(span.cosine), statements[said[span.best]]
+        if place and is_short and not events and score < 0.5:  # it would crowd out other clips
+            return
+        is_all = is_short and (span.start_seconds, span.end_seconds) == (whole["start_seconds"], whole["end_seconds"])
+        statement = (
+            whole if not events and (is_all or not filters.accept(statement)) and filters.accept(whole) else statement
+        )
+        yield (
+            span.cosine,
+            Hit(
+                path=path,
+                file=str(clips_folder(annotations, record) / path),
+                missing=renames.is_missing(record),
+                score=round(score, 4),
+                good_match=score >= 0.5,
+                seconds=round(float(seconds[span.best]), 3),
+                start_seconds=span.start_seconds,
+                end_seconds=span.end_seconds,
+                described=is_short or len(stored) == 1 or statement is not whole,
+                nobody=bool(statement.get("nobody")),
+                **{name: statement.get(name) for name in _WORDS},
+            ),
+        )

@@ -1,0 +1,73 @@
+"""How well a text fits each moment: by its frame, by the rest of a short clip, and by what moves.
+
+benchmarks.quality.search prints what each number gains, on videos that did not choose it.
+"""
+
+import math
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from vidtext.collection.store.vectors import Moments
+from vidtext.knowledge import Knowledge
+from vidtext.models.siglip import Encoder
+from vidtext.models.xclip import VideoEncoder
+
+# The encoder's logit that best tells a query whose subject is there from one whose subject is not. It scores 0.5,
+# and the spread only keeps other scores readable.
+GOOD_MATCH_LOGIT = -7.0
+LOGIT_SPREAD = 2.0
+# A detailed query comes closer to pictures, right or wrong, than a bare noun does. So its cosines are lowered
+# by this share of its distance from a text that says nothing. The order of its hits stays the same.
+VAGUE_TEXT = "a photo."
+DETAIL_DISCOUNT = 0.075
+SHORT_CLIP_SECONDS = 30.0  # one sentence covers this much
+
+
+class Weights(NamedTuple):
+    context: float = 0.4  # the share of a short clip's mean frame in each moment's score
+    motion: float = 0.25  # of the video model's cosine
+    span_margin: float = 0.025  # a span takes in the neighbours that score within this of its best moment
+
+
+class Encoders:
+    def __init__(self) -> None:
+        self.pictures, self.motion = Encoder(threads=1), VideoEncoder(threads=1)
+
+    @cached_property
+    def motion_means(self) -> tuple[np.ndarray, np.ndarray]:
+        """The mean text and the mean window, about which the video model's vectors differ."""
+        knowledge = Knowledge()
+        return knowledge.motion_vectors.mean, knowledge.fitted.verb_model.mean_window
+
+
+class Query:
+    def __init__(self, text: str, encoders: Encoders, weights: Weights = Weights()) -> None:  # noqa: B008 (frozen)
+        self._text, self._encoders, self.weights = text, encoders, weights
+
+    @cached_property
+    def _picture(self) -> tuple[np.ndarray, float]:
+        query, vague = self._encoders.pictures.embed_texts([self._text, VAGUE_TEXT])
+        return query, DETAIL_DISCOUNT * (1 - float(query @ vague))
+
+    @cached_property
+    def _motion(self) -> np.ndarray:
+        return self._encoders.motion.embed_texts([self._text])[0] - self._encoders.motion_means[0]
+
+    def of_pictures(self, moments: Moments) -> np.ndarray:
+        (query, discount), starts = self._picture, moments.starts
+        cosines = np.einsum("ij,j->i", moments.vectors, query)
+        spread = np.maximum.reduceat(moments.seconds, starts) - np.minimum.reduceat(moments.seconds, starts)
+        shares = np.repeat(self.weights.context * (spread <= SHORT_CLIP_SECONDS), moments.counts)
+        means = np.repeat(np.add.reduceat(cosines, starts) / moments.counts, moments.counts)
+        return cosines + shares * (means - cosines) - discount
+
+    def of_motions(self, vectors: np.ndarray) -> np.ndarray:
+        """To be added to the scores of the same scene's pictures."""
+        usual = self._encoders.motion_means[1] @ self._motion
+        return self.weights.motion * (np.einsum("ij,j->i", vectors, self._motion) - usual)
+
+
+def as_score(cosine: float) -> float:
+    return 1 / (1 + math.exp((GOOD_MATCH_LOGIT - float(Encoder.logits(np.array(cosine)))) / LOGIT_SPREAD))
