@@ -226,7 +226,7 @@ def test_unique_keeps_the_best_of_each_set_of_copies(example_clip, cli, tmp_path
 @given(st.lists(st.tuples(st.integers(0, 3), st.booleans()), max_size=12))
 def test_one_of_each_source_stays_and_so_does_whatever_a_reviewer_kept(made):
     def fingerprint_of(path):
-        return Fingerprint(np.arange(8) / 4, np.random.default_rng(made[int(path)][0]).integers(0, 255, (8, 144), "u1"))
+        return Fingerprint(np.arange(8) / 4, np.random.default_rng(made[int(path)][0]).integers(0, 255, (8, 256), "u1"))
 
     clips = [Clip(str(place), 2, 1, place, None, is_kept) for place, (_, is_kept) in enumerate(made)]
     dropped = find_copies(clips, fingerprint_of)

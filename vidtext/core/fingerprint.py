@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-SIDE = 12
+SIDE = 16
 _ROW = np.dtype([("seconds", "<f4"), ("picture", "u1", SIDE * SIDE)])
 
 

@@ -20,7 +20,8 @@ MAX_DIFFERENCE = 0.16  # between two frames, in the standard deviations of their
 MIN_CONTRAST = 8  # of 255: a flatter frame tells nothing of which video it is from
 MIN_SHARED = 0.85  # of the shorter clip's frames
 MIN_MOVEMENT_AGREEMENT = 0.4  # two takes from one camera look alike, but do not move alike
-STILL_LEVELS = 0.6
+STILL_LEVELS = 10
+MAX_SPOT_LEVELS, SPOT_SLACK = 16, 10  # of 255; and more by this many times most spots' change from frame to frame
 PROBES, SHIFTS = 24, 6
 ALIKE_LENGTH = 0.95
 
@@ -66,7 +67,7 @@ def is_within(part: Fingerprint | None, whole: Fingerprint | None) -> bool:
     """Whether, at some shift in time, nearly all of `part` looks and moves as `whole` does."""
     if part is None or whole is None or not (telling := np.flatnonzero(_is_telling(part))).size:
         return False
-    ours, theirs = _standard(part), _standard(whole)
+    ours, theirs, contrast = _standard(part), _standard(whole), float(part.pictures[telling].std(axis=1).mean())
     probes = telling[np.linspace(0, len(telling) - 1, min(PROBES, len(telling))).astype(int)]
     nearest = (ours[probes] @ theirs.T).argmax(axis=1)
     shifts, votes = np.unique((whole.seconds[nearest] - part.seconds[probes]).round(1), return_counts=True)
@@ -79,17 +80,26 @@ def is_within(part: Fingerprint | None, whole: Fingerprint | None) -> bool:
         share = (((ours[telling] - first) * step).sum(axis=1) / (np.square(step).sum(axis=1) + 1e-6)).clip(0, 1)
         blends = first + share[:, None] * step
         is_inside = (times >= whole.seconds[0] - 0.5) & (times <= whole.seconds[-1] + 0.5)
-        is_same = is_inside & (
-            np.sqrt(np.square(ours[telling] - blends).mean(axis=1)) <= MAX_DIFFERENCE + step.std(axis=1) / 2
-        )
-        if is_same.mean() >= MIN_SHARED and _move_alike(ours[telling], blends, part.pictures[telling]):
+        if (is_inside & _look_alike(ours[telling], blends, step, contrast)).mean() < MIN_SHARED:
+            continue
+        if _move_alike(ours[telling], blends, contrast):
             return True
     return False
 
 
-def _move_alike(ours: np.ndarray, theirs: np.ndarray, levels: np.ndarray) -> bool:
+def _look_alike(ours: np.ndarray, theirs: np.ndarray, step: np.ndarray, contrast: float) -> np.ndarray:
+    """For each frame: on the whole, and at its worst spot, where another actor in the same room would show."""
+    differences, slack = np.abs(ours - theirs), step.std(axis=1)
+    is_near = np.sqrt(np.square(differences).mean(axis=1)) <= MAX_DIFFERENCE + slack / 2
+    return is_near & (
+        (differences - np.abs(step) / 2).max(axis=1)
+        <= MAX_SPOT_LEVELS / contrast + SPOT_SLACK * np.median(np.abs(step), axis=1)
+    )
+
+
+def _move_alike(ours: np.ndarray, theirs: np.ndarray, contrast: float) -> bool:
     ours, theirs = ours - ours.mean(axis=0), theirs - theirs.mean(axis=0)
-    if levels.std(axis=0).mean() < STILL_LEVELS:
+    if contrast * max(np.abs(ours).max(), np.abs(theirs).max()) < STILL_LEVELS:
         return True
     return bool((ours * theirs).sum() >= MIN_MOVEMENT_AGREEMENT * np.linalg.norm(ours) * np.linalg.norm(theirs))
 
