@@ -4,12 +4,21 @@ import argparse
 import json
 import sqlite3
 import subprocess
+from collections.abc import Collection
 from contextlib import closing
 from pathlib import Path
 
 from benchmarks.measuring import DATA, vidtext
 from vidtext.collection.store.moments import MomentStore, store_path
 from vidtext.collection.store.records import read_records
+
+COLUMNS = {
+    "clips": "encoder, times, vectors",
+    "motions": "times, vectors",
+    "scenes": "statements",
+    "fingerprints": "pictures",
+    "thumbnails": "part, jpeg",
+}
 
 
 def argument_parser(description: str | None) -> argparse.ArgumentParser:
@@ -26,7 +35,7 @@ def annotated(arguments: argparse.Namespace, scratch: Path) -> Path:
     return scratch / "msvd.jsonl"
 
 
-def copy_over(source: Path, target: Path, copies: int) -> Path:
+def copy_over(source: Path, target: Path, copies: int, tables: Collection[str] = COLUMNS) -> Path:
     """Each copy of the clips has a folder of its own. One `put` for each would wait minutes for the disk."""
     records = list(read_records(source))
     MomentStore(target).close()
@@ -34,7 +43,7 @@ def copy_over(source: Path, target: Path, copies: int) -> Path:
         database.execute("ATTACH ? AS source", [str(store_path(source))])
         for folder in (f"{number:05}/" for number in range(copies)):
             file.writelines(f"{json.dumps(record | {'path': folder + record['path']})}\n" for record in records)
-            for table, columns in (("clips", "encoder, times, vectors"), ("thumbnails", "part, jpeg")):
+            for table, columns in ((table, COLUMNS[table]) for table in tables):
                 query = f"INSERT INTO {table} SELECT CAST(? || key AS BLOB), {columns} FROM source.{table}"
                 database.execute(query, [folder])
     return target

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from vidtext.models.siglip import Encoder, pool
 
 from .exposure import as_by_day, evened_out, is_night
 from .keyframes import select_keyframes
+from .novelty import novel_frames
 
 MAX_FRAMES = 3
 SECONDS_PER_FRAME, ONE_FRAME_SECONDS = 3, 2.5
@@ -42,6 +43,16 @@ class SiglipDetector:
         embeddings = self.embed(frames)
         yield from embeddings
         yield from self.evidence(embeddings, self._knowledge.fitted)
+
+    def detect_quickly(self, frames: Sequence[Frame], seen: Sequence[Embedding]) -> Iterator[Evidence | Embedding]:
+        """One frame for each shot, unless those show nobody."""
+        keyframes, fitted = weighed_keyframes(frames), self._knowledge.fitted
+        novel = novel_frames(keyframes, self._knowledge.effort.least_novelty)
+        embeddings = embed_frames(self.encoder, novel)
+        if len(novel) < len(keyframes) and not fitted.shows_somebody(embeddings):
+            embeddings = embed_frames(self.encoder, keyframes, dict(zip(novel, embeddings, strict=True)))
+        yield from embeddings
+        yield from self.evidence(embeddings, fitted)
 
     def embed(self, frames: Sequence[Frame]) -> list[Embedding]:
         return embed_keyframes(self.encoder, frames)
@@ -99,18 +110,25 @@ class SiglipDetector:
 
 
 def embed_keyframes(encoder: Encoder, frames: Sequence[Frame]) -> list[Embedding]:
+    return embed_frames(encoder, weighed_keyframes(frames))
+
+
+def weighed_keyframes(frames: Sequence[Frame]) -> dict[Frame, int]:
     """Title cards are passed over, unless there is little else."""
     others = [frame for frame in frames if not is_card(frame.image)]
     frames = others if len(others) > 1 else frames
     extra = math.ceil(max(0, frames[-1].seconds - frames[0].seconds - ONE_FRAME_SECONDS) / SECONDS_PER_FRAME)
-    weights = select_keyframes(frames, min(MAX_FRAMES, 1 + extra))
-    images = [_without_bars(frames[index].image) for index in weights]
-    embedded = zip(images, encoder.embed_images(list(map(evened_out, images))), strict=True)
-    vectors = [as_by_day(vector) if is_night(image) else vector for image, vector in embedded]
-    return [
-        Embedding(vector, frames[index].seconds, encoder.name, weight)
-        for vector, (index, weight) in zip(vectors, weights.items(), strict=True)
-    ]
+    return {frames[index]: weight for index, weight in select_keyframes(frames, min(MAX_FRAMES, 1 + extra)).items()}
+
+
+def embed_frames(
+    encoder: Encoder, weights: Mapping[Frame, int], known: Mapping[Frame, Embedding] | None = None
+) -> list[Embedding]:
+    vectors = {frame: embedding.vector for frame, embedding in (known or {}).items()}
+    images = {frame: _without_bars(frame.image) for frame in weights if frame not in vectors}
+    for frame, vector in zip(images, encoder.embed_images(list(map(evened_out, images.values()))), strict=True):
+        vectors[frame] = as_by_day(vector) if is_night(images[frame]) else vector
+    return [Embedding(vectors[frame], frame.seconds, encoder.name, weight) for frame, weight in weights.items()]
 
 
 def log_ranks(count: int) -> np.ndarray:

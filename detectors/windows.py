@@ -8,11 +8,10 @@ import cv2
 import numpy as np
 
 from vidtext import Frame
-from vidtext.detection.toolkit import MIN_MOVING_SHARE, changed_pixels, small_grey
+from vidtext.detection.toolkit import MIN_MOVING_SHARE, WINDOW_SECONDS, changed_pixels, small_grey
 
 from .exposure import evened_out
 
-WINDOW_SECONDS = 2.6
 CUT_SHARE = 0.6  # of the pixels: a step that changes more is a cut or a flash, not somebody's movement
 MARGIN = 1.5  # a crop's side, over that of the box that holds the movement
 MIN_CROP = 0.35  # of the picture's shorter side; any smaller is too blurred

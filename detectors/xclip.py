@@ -7,6 +7,7 @@ import numpy as np
 
 from vidtext import Embedding, Evidence, Frame, Sampling, Settings
 from vidtext.detection.toolkit import FittedWeights, largest
+from vidtext.models.siglip import Encoder, pool
 from vidtext.models.xclip import VideoEncoder
 
 from .windows import Window, busiest_window
@@ -43,6 +44,12 @@ class XclipDetector:
             yield embedding
             span = {"seconds": round(window.start_seconds, 3), "end_seconds": round(window.end_seconds, 3)}
             yield from self.evidence(embedding.vector, self._knowledge.fitted, **span)
+
+    def detect_quickly(self, frames: Sequence[Frame], seen: Sequence[Embedding]) -> Iterator[Evidence | Embedding]:
+        """Nothing, where the pictures settle it. Somebody too small to show in them may show in motion."""
+        pictures, knowledge = [one for one in seen if one.encoder == Encoder.name], self._knowledge
+        if not knowledge.fitted.shows_somebody(pictures) or knowledge.effort.needs_motion(pool(pictures)):
+            yield from self.detect(frames)
 
     def evidence(self, vector: np.ndarray, weights: FittedWeights, **span: float) -> Iterator[Evidence]:
         """The likeliest verbs. Each one's probability is shared among its likeliest phrases."""

@@ -12,7 +12,7 @@ from vidtext.actor_reader import ActorReader, Tools
 from vidtext.actors.tracks import with_doers_named
 from vidtext.core.description import Description, Event, Statement
 from vidtext.core.errors import DetectorError, InputError, VideoError
-from vidtext.core.evidence import Detector, Embedding, Evidence
+from vidtext.core.evidence import CLIP_SECONDS, Detector, Embedding, Evidence
 from vidtext.core.parallel import ordered_map, usable_cores
 from vidtext.detection.detector_set import DetectorSet
 from vidtext.detection.label_scores import LabelScorer, TextEncoders, text_encoders
@@ -23,7 +23,6 @@ from vidtext.feelings import Feelings
 from vidtext.knowledge import Knowledge
 from vidtext.presets import find_preset
 from vidtext.scene_reader import Pass, SceneReader
-from vidtext.segmenting.parts import CLIP_SECONDS
 from vidtext.segmenting.scenes import Scene, strongest
 from vidtext.segmenting.summary import priority, summarise
 from vidtext.segmenting.watch import Watch
@@ -44,7 +43,8 @@ class Detections(list[Evidence]):
 class Describer:
     """Loads the models once, fetching and preparing them on first use.
 
-    `detectors` replace the preset's; name those among them to keep them.
+    `detectors` replace the preset's; name those among them to keep them. `thorough` reads all of a video with
+    every model, where the default spends only what the main event needs.
     """
 
     def __init__(
@@ -58,6 +58,7 @@ class Describer:
         threads: int | None = None,
         detail: bool = False,
         actors: bool = False,
+        thorough: bool = False,
         on_progress: Callable[[], object] | None = None,
     ) -> None:
         parts = find_preset(preset)
@@ -65,7 +66,7 @@ class Describer:
             raise InputError(f"threads is {threads}; it must be 1 or more")
         self.knowledge = Knowledge(knowledge)
         self._on_progress = on_progress  # see Video
-        self._threads, self._actors = threads or usable_cores(), actors
+        self._threads, self._actors, self._thorough = threads or usable_cores(), actors, thorough
         own_labels = {} if labels is None else read_labels(labels, self.knowledge.lexicon)
         settings = Settings(
             knowledge=self.knowledge, labels=list(own_labels.values()), detail=detail, device=device, threads=threads
@@ -136,7 +137,7 @@ class Describer:
         """The video's events, each soon after it ends. Pass a Video to read its warnings afterwards."""
         scorer = self._scorer_for(labels)
         with self._open(source, start_seconds, end_seconds) as video:
-            reading = Pass(video, self._threads, True, scorer, self._actor_reader(None, self._threads))
+            reading = self._pass(video, self._threads, True, scorer, self._actor_reader(None, self._threads))
             yield from map(self._event, self._scenes.read(reading))
 
     def story(self, events: Iterable[Event]) -> Iterator[tuple[Event, str]]:
@@ -149,7 +150,7 @@ class Describer:
         """The evidence alone, likeliest first."""
         evidence = Detections()
         with self._open(source, start_seconds, end_seconds) as video:
-            for scene in self._scenes.read_parts(Pass(video, self._threads, labels=self._labels)):
+            for scene in self._scenes.read_parts(self._pass(video, self._threads, False, self._labels, None)):
                 evidence[:] = strongest([*evidence, *scene.evidence])
                 evidence.embeddings += scene.embeddings
         return evidence
@@ -171,6 +172,13 @@ class Describer:
             threads=self._threads,
             on_progress=self._on_progress,
         )
+
+    def _pass(
+        self, video: Video, threads: int, timeline: bool, labels: LabelScorer | None, actors: ActorReader | None
+    ) -> Pass:
+        quickly = not (self._thorough or timeline or labels)
+        skim = quickly and not actors and self._detectors.can_skim
+        return Pass(video, threads, timeline, labels, actors, quickly=quickly, skim=skim)
 
     def _scorer_for(self, labels: Labels | None) -> LabelScorer | None:
         if labels is None:
@@ -195,29 +203,34 @@ class Describer:
     ) -> Description:
         reader, on_part = self._actor_reader(actors, threads), None if scenes is None else partial(self._note, scenes)
         with Video(source, threads=threads, on_progress=self._on_progress, **span) as video:
-            reading = Pass(video, threads, timeline, labels, reader, on_part)
+            reading = replace(self._pass(video, threads, timeline, labels, reader), on_part=on_part)
             said = summarise(map(self._event, self._scenes.read(reading)), timeline=timeline)
-            if scenes is not None and len(scenes) < reading.watch.runs and not timeline:
-                self._add_scenes(scenes, replace(reading, actors=None, watch=Watch()))
+            motion = round(reading.watch.motion * (video.skim.typical_share if video.skim else 1), 4)
+            facts = replace(video.format, cuts=reading.watch.cuts, motion=motion)
+            fingerprint = None if scenes is None else self._add_scenes(scenes, reading).fingerprint
             return replace(
                 said,
                 path=_path_of(source),
                 duration_seconds=round(video.duration_seconds, 3),
-                video=replace(video.format, cuts=reading.watch.cuts, motion=reading.watch.motion),
+                video=facts,
                 actors=reader.actors(video.end_seconds) if reader else None,
                 warnings=video.warnings + said.warnings,
                 scenes=scenes or [],
-                fingerprint=None if scenes is None else reading.watch.fingerprint,
+                fingerprint=fingerprint,
             )
 
-    def _add_scenes(self, scenes: list[Event], reading: Pass) -> None:
-        """A short clip is described whole. If it has several scenes, a second pass puts them in its place."""
-        if (
-            self._detectors.open_vocabulary
-            and reading.video.end_seconds - reading.video.start_seconds <= CLIP_SECONDS + 1
-        ):
-            scenes.clear()
-            deque(SceneReader(self._detectors.open_only, self.planner).read_parts(replace(reading, split=True)), 0)
+    def _add_scenes(self, scenes: list[Event], first: Pass) -> Watch:
+        """A second pass finds the scenes of a video that was skimmed, or of a short clip that has several."""
+        video = first.video
+        is_short = not first.timeline and video.end_seconds - video.start_seconds <= CLIP_SECONDS + 1
+        if not (video.skim or (is_short and len(scenes) < first.watch.runs and self._detectors.open_vocabulary)):
+            return first.watch
+        before = len(scenes)
+        second = replace(first, actors=None, split=True, only_if_several=True, skim=False, watch=Watch())
+        deque(SceneReader(self._detectors.open_only, self.planner).read_parts(second), 0)
+        if len(scenes) > before:
+            del scenes[:before]
+        return second.watch
 
     def _note(self, scenes: list[Event], part: Scene) -> None:
         if part.repeats and scenes:

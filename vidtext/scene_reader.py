@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
+from itertools import chain, islice
 
 import numpy as np
 from PIL import Image
@@ -36,6 +36,9 @@ class Pass:
     actors: ActorReader | None = None
     on_part: Callable[[Scene], None] | None = None  # sees each before it is joined to its neighbours
     split: bool = False  # even a short clip is read in parts
+    only_if_several: bool = False  # a video that proves to be one part is only watched
+    quickly: bool = False  # detectors may spare themselves work
+    skim: bool = False  # most of a large video may go unseen
     watch: Watch = field(default_factory=Watch)
 
 
@@ -54,37 +57,46 @@ class SceneReader:
     def read_parts(self, reading: Pass) -> Iterator[Scene]:
         video, actors = reading.video, reading.actors
         samplings = [*self._detectors.samplings, *([actors.sampling] if actors else [])]
-        parts = read_parts(video, samplings, timeline=reading.timeline, split=reading.split, watch=reading.watch)
+        parts = read_parts(
+            video, samplings, timeline=reading.timeline, split=reading.split, skim=reading.skim, watch=reading.watch
+        )
+        if reading.only_if_several:
+            parts = chain(opening, parts) if len(opening := list(islice(parts, 2))) > 1 else iter(())
         at_once = reading.threads if self._detectors.thread_safe and video.can_repeat else 1
         original = Scene(0, 0, [], [], [], [])
-        for scene, frames in ordered_map(partial(self._best_view, reading.labels), parts, at_once):
+        for part, (scene, frames) in ordered_map(lambda one: (one, self._best_view(reading, one)), parts, at_once):
+            if video.skim and part.is_whole and not _shows_somebody(scene):  # they may be in what went unseen
+                reading.skim, reading.watch = False, Watch()
+                yield from self.read_parts(reading)
+                return
             original = original if scene.repeats else scene
             scene = self._filled(scene, original) if scene.repeats else scene
             if reading.on_part:
                 reading.on_part(scene)
             yield actors.see(scene, frames) if actors else scene
 
-    def _best_view(self, labels: LabelScorer | None, part: Part) -> tuple[Scene, Frames]:
+    def _best_view(self, reading: Pass, part: Part) -> tuple[Scene, Frames]:
         """The first in which somebody is seen, or else the first."""
         views = []
         for frames in flat_views(part.visible_frames):
-            views.append((scene := self._scene(part, frames, labels), frames))
-            if part.repeats or (scene.hypotheses and not scene.hypotheses[0].nobody):
+            views.append((scene := self._scene(part, frames, reading), frames))
+            if part.repeats or _shows_somebody(scene):
                 return views[-1]
         return views[0]
 
-    def _scene(self, part: Part, frames: Frames, labels: LabelScorer | None) -> Scene:
+    def _scene(self, part: Part, frames: Frames, reading: Pass) -> Scene:
         """Of a part that repeats the last, only the detectors with labels of their own are asked."""
-        evidence, embeddings = self._detectors.detect(frames, skipping=self._open_vocabulary if part.repeats else ())
+        skipping = self._open_vocabulary if part.repeats else ()
+        evidence, embeddings = self._detectors.detect(frames, skipping=skipping, quickly=reading.quickly)
         evidence = with_doers_named(evidence)
         sure = [item for item in self._own(evidence) if item.probability >= SURE_PROBABILITY and not item.is_background]
         scene = Scene(part.start_seconds, part.end_seconds, evidence, embeddings, [], [], sure)
         scene = replace(scene, follows_cut=part.follows_cut, movement=part.movement, verbs=self._verbs(evidence))
         if part.repeats:
             return replace(scene, repeats=True)
-        if labels:
+        if reading.labels:
             scored = [item for item in evidence if item.detector in self._open_vocabulary]
-            scores, best = labels.score(scored, embeddings)
+            scores, best = reading.labels.score(scored, embeddings)
             scene = replace(scene, evidence=evidence + best, label_scores=scores)
         hypotheses = self._planner.hypotheses(scene.evidence, embeddings)
         return replace(scene, thumbnails=_thumbnails(frames.get(OVERVIEW, [])), hypotheses=hypotheses)
@@ -123,6 +135,10 @@ class SceneReader:
             for one in (first, second)
         )
         return first_clause == second_clause
+
+
+def _shows_somebody(scene: Scene) -> bool:
+    return bool(scene.hypotheses) and not scene.hypotheses[0].nobody
 
 
 def _thumbnails(frames: Sequence[Frame]) -> list[Frame]:

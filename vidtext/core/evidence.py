@@ -69,6 +69,10 @@ class Sampling:
 OVERVIEW = Sampling(short_side_pixels=224)  # always: for thumbnails, blankness and rough cuts
 CUT_WATCH = Sampling(frames_per_second=4, short_side_pixels=112)  # to find cuts and movement
 
+CLIP_SECONDS = 30  # a video up to this long is taken whole, unless its timeline is asked for
+PART_SECONDS = 10  # of a longer one
+WINDOW_SECONDS = 2.6  # of a part, in which its movement is read
+
 
 @dataclass(frozen=True)
 class Evidence:
@@ -192,7 +196,7 @@ class Detector(Protocol):
     """Any object with this method. It is called once for a short clip, and once per part of a long video.
 
     It may also have `sampling`; `thread_safe = True`, to be called for several clips at once; and
-    `open_vocabulary = True`, if it scores thousands of labels and not a chosen few.
+    `open_vocabulary = True`, if it scores thousands of labels and not a chosen few. docs/detectors.md has the rest.
     """
 
     def detect(self, frames: Sequence[Frame]) -> Iterable[Evidence | Embedding]: ...

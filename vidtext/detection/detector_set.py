@@ -19,16 +19,21 @@ class DetectorSet:
         self._vector_sizes: dict[str, int] = {}  # by encoder
         self.samplings = [_sampling(detector) for _, detector in detectors]
         self.thread_safe = all(getattr(detector, "thread_safe", False) for _, detector in detectors)
+        self.can_skim = all(hasattr(detector, "detect_quickly") for _, detector in detectors)
         self.open_vocabulary = {name for name, one in self._detectors.items() if getattr(one, "open_vocabulary", False)}
 
     def detect(
-        self, frames_by_sampling: Mapping[Sampling, list[Frame]], *, skipping: Collection[str] = ()
+        self,
+        frames_by_sampling: Mapping[Sampling, list[Frame]],
+        *,
+        skipping: Collection[str] = (),
+        quickly: bool = False,
     ) -> tuple[list[Evidence], list[Embedding]]:
         evidence: list[Evidence] = []
         embeddings: list[Embedding] = []
         for name, detector in self._detectors.items():
             if name not in skipping and (frames := frames_by_sampling.get(_sampling(detector))):
-                for item in _findings(name, detector, frames):
+                for item in _findings(name, detector, frames, embeddings if quickly else None):
                     if isinstance(item, Evidence):
                         evidence.append(item)
                     else:
@@ -54,9 +59,15 @@ def _sampling(detector: Detector) -> Sampling:
     return getattr(detector, "sampling", Sampling())
 
 
-def _findings(name: str, detector: Detector, frames: list[Frame]) -> Iterator[Evidence | Embedding]:
+def _findings(
+    name: str, detector: Detector, frames: list[Frame], seen: list[Embedding] | None
+) -> Iterator[Evidence | Embedding]:
+    """Given what earlier detectors have `seen`, one that can spare itself work does."""
     try:
-        answer = detector.detect(list(frames))
+        if seen is not None and hasattr(detector, "detect_quickly"):
+            answer = detector.detect_quickly(list(frames), list(seen))
+        else:
+            answer = detector.detect(list(frames))
         items = [answer] if isinstance(answer, Evidence) else [] if answer is None else list(answer)
     except VidtextError:
         raise

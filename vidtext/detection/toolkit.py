@@ -3,7 +3,7 @@
 from functools import cache
 
 from vidtext.core.errors import require
-from vidtext.core.evidence import CUT_WATCH, OVERVIEW
+from vidtext.core.evidence import CUT_WATCH, OVERVIEW, WINDOW_SECONDS
 from vidtext.core.files import cache_folder
 from vidtext.core.parallel import usable_cores
 from vidtext.core.probability import sigmoid
@@ -24,6 +24,7 @@ __all__ = [
     "CUT_WATCH",
     "MIN_MOVING_SHARE",
     "OVERVIEW",
+    "WINDOW_SECONDS",
     "Checkpoint",
     "FittedWeights",
     "Network",

@@ -8,6 +8,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from vidtext.core.evidence import Embedding
+
 FILE, VECTORS_FILE = "planner.json", "planner.npz"
 
 
@@ -75,6 +77,9 @@ class FittedWeights:
     verb_model: VerbModel
     scorers: dict[str, Scorers]  # "with captions", and "labels only" for when there are no similar captions
     label_scorers: dict[str, Perceptron]  # the log-odds that a user's "activity" or "noun" fits
+
+    def shows_somebody(self, pictures: Sequence[Embedding]) -> bool:
+        return any((picture.vector * self.presence[:-1]).sum() + self.presence[-1] > 0 for picture in pictures)
 
     @staticmethod
     def is_in(folder: Path) -> bool:

@@ -41,6 +41,12 @@ class Look(NamedTuple):
         return float(changed_pixels(self.grey, other.grey).mean())
 
 
+class Gap(NamedTuple):
+    """Pictures that were skimmed over."""
+
+    may_cut: bool  # their packets suggest a cut, without which it takes twice the distance to show one
+
+
 @dataclass
 class Step:
     """A watched frame, with every sample from it up to the next. The measures are against the step before."""
@@ -48,6 +54,7 @@ class Step:
     seconds: float
     look: Look
     samples: list[Sample] = field(default_factory=list)
+    gap: Gap | None = None  # before it
     distance: float = 0.0
     moved_share: float = 0.0
     drift: float = 0.0  # the distance from the step twice REACH before
@@ -59,7 +66,8 @@ def mark_boundaries(steps: Iterable[Step]) -> Iterator[Step]:
     """The same steps, each about a second late, with their measures and boundaries filled in."""
     for window, place in _windows(_measured(_without_flashes(steps)), behind=LOOKAHEAD, ahead=LOOKAHEAD):
         near = window[max(0, place - REACH) : place + REACH + 1]
-        if LOOKAHEAD <= place < len(window) - LOOKAHEAD and not any(step.boundary == "cut" for step in near):
+        is_continuous = LOOKAHEAD <= place < len(window) - LOOKAHEAD and not any(step.gap for step in window)
+        if is_continuous and not any(step.boundary == "cut" for step in near):
             if _is_dissolve(window, place):
                 window[place].boundary = "slight"
                 for step in window[place : place + REACH - 1]:
@@ -73,7 +81,7 @@ def _without_flashes(steps: Iterable[Step]) -> Iterator[Step]:
     """A flashed step takes the look of the one before it."""
     for window, place in _windows(steps, behind=1, ahead=FLASH_STEPS):
         step, before = window[place], window[0].look
-        jump = step.look.distance(before)
+        jump = 0 if any(one.gap for one in window[place:]) else step.look.distance(before)
         if jump > CUT_DISTANCE / 2 and any(later.look.distance(before) < jump / 2 for later in window[place + 1 :]):
             step.look = before
         yield step
@@ -83,8 +91,9 @@ def _measured(steps: Iterable[Step]) -> Iterator[Step]:
     for window, place in _windows(steps, behind=2 * REACH, ahead=0):
         step, before = window[place], window[max(0, place - 1)]
         step.distance, step.moved_share = step.look.distance(before.look), step.look.moved_share(before.look)
-        step.drift = step.look.distance(window[0].look)
-        if step.distance > CUT_DISTANCE + (0 if before.boundary else before.distance / 2):
+        step.drift = 0 if any(one.gap for one in window[1:]) else step.look.distance(window[0].look)
+        margin = 0 if before.boundary or before.gap else before.distance / 2
+        if step.distance > CUT_DISTANCE + (CUT_DISTANCE * (not step.gap.may_cut) if step.gap else margin):
             step.boundary = "cut"
         yield step
 

@@ -4,18 +4,18 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from vidtext.core.evidence import CUT_WATCH, OVERVIEW, Frame, Sampling
+from vidtext.core.evidence import CLIP_SECONDS, CUT_WATCH, OVERVIEW, PART_SECONDS, Frame, Sampling
 from vidtext.core.fingerprint import Fingerprint
-from vidtext.segmenting.boundaries import CUT_DISTANCE, PACE_RATIO, Look, Step, mark_boundaries
+from vidtext.segmenting.boundaries import CUT_DISTANCE, PACE_RATIO, Gap, Look, Step, mark_boundaries
 from vidtext.segmenting.samples import Sample, read_samples
 from vidtext.segmenting.watch import Watch
 from vidtext.video import Source, Video
 from vidtext.video.change import MIN_MOVING_SHARE
+from vidtext.video.skimming import GAP_SECONDS
 
 EVERY_PICTURE = Sampling(frames_per_second=120, short_side_pixels=112)
 BLINK_SECONDS = 1  # a clip this short is not called blank before each of its pictures is seen
-CLIP_SECONDS = 30  # a video up to this long is taken whole, unless its timeline is asked for
-PART_SECONDS, TIMELINE_PART_SECONDS = 10, 2.9
+TIMELINE_PART_SECONDS = 2.9
 MIN_PART_SECONDS = {"cut": 0.7, "slight": 1.2}  # by the boundary that ends it; a fast pan is no scene
 
 
@@ -24,6 +24,7 @@ class Part:
     start_seconds: float
     end_seconds: float = 0
     frames: dict[Sampling, list[Frame]] = field(default_factory=dict)
+    is_whole: bool = False  # it is all of a short clip
     follows_cut: bool = False
     movement: tuple[float, float] | None = None  # when it starts and stops
     repeats: bool = False  # nothing has moved or changed since the last part that does not repeat began
@@ -50,12 +51,18 @@ class Part:
 
 
 def read_parts(
-    video: Video, samplings: Sequence[Sampling], *, timeline: bool, split: bool = False, watch: Watch | None = None
+    video: Video,
+    samplings: Sequence[Sampling],
+    *,
+    timeline: bool,
+    split: bool = False,
+    skim: bool = False,
+    watch: Watch | None = None,
 ) -> Iterator[Part]:
     """A short clip is one part, unless its `timeline` is wanted, or it is to be `split` as a long video is."""
     is_whole = not (timeline or split)
     start_seconds, samplings, watch = video.start_seconds, [CUT_WATCH, *samplings], watch or Watch()
-    samples = read_samples(video, OVERVIEW, CUT_WATCH, samplings)
+    samples = read_samples(video, OVERVIEW, CUT_WATCH, samplings, skim=skim)
     opening: list[Sample] = []
     for sample in samples:
         opening.append(sample)
@@ -66,14 +73,14 @@ def read_parts(
         if is_blink and video.can_repeat and all(sample.blank for sample in opening):
             opening = list(read_samples(video, OVERVIEW, EVERY_PICTURE, samplings))
         if is_blink or is_whole:
-            whole = Part(start_seconds, video.end_seconds)
+            whole = Part(start_seconds, video.end_seconds, is_whole=True)
             for sample in opening:
                 whole.add(sample)
-            for run, _ in _runs(mark_boundaries(_steps(iter(opening))), PART_SECONDS):
+            for run, _ in _runs(mark_boundaries(_steps(iter(opening), video)), PART_SECONDS):
                 watch.add(run)
             yield whole
             return
-    steps = mark_boundaries(_steps(_chain_releasing(opening, samples)))
+    steps = mark_boundaries(_steps(_chain_releasing(opening, samples), video))
     for part in _parts(_runs(steps, TIMELINE_PART_SECONDS if timeline else PART_SECONDS), start_seconds, watch):
         part.end_seconds = part.end_seconds or video.end_seconds
         yield part
@@ -91,14 +98,17 @@ def _chain_releasing(opening: list[Sample], rest: Iterator[Sample]) -> Iterator[
     yield from rest
 
 
-def _steps(samples: Iterator[Sample]) -> Iterator[Step]:
+def _steps(samples: Iterator[Sample], video: Video) -> Iterator[Step]:
     """A part starts at a watched frame, so seeking there shows it."""
     step, early = None, list[Sample]()
     for sample in samples:
         if sample.sampling == CUT_WATCH and not sample.stand_in:
+            seconds, gap = sample.frame.seconds, None
             if step:
                 yield step
-            step, early = Step(sample.frame.seconds, Look.of(sample.frame.image), early), []
+                if video.skim and seconds - step.seconds > GAP_SECONDS:
+                    gap = Gap(video.skim.may_cut(step.seconds, seconds))
+            step, early = Step(seconds, Look.of(sample.frame.image), early, gap), []
         (step.samples if step else early).append(sample)
     if step:
         yield step

@@ -16,13 +16,15 @@ class Sample(NamedTuple):
     stand_in: bool = False  # it is off its sampling's ticks
 
 
-def read_samples(video: Video, overview: Sampling, dense: Sampling, others: Sequence[Sampling]) -> Iterator[Sample]:
+def read_samples(
+    video: Video, overview: Sampling, dense: Sampling, others: Sequence[Sampling], *, skim: bool = False
+) -> Iterator[Sample]:
     """Every sampling's frames. After a blank one, it also gets the next few pictures in which `dense` sees something.
 
     The frames of quick samplings go unchecked while the last overview frame has something in it.
     """
     in_view, stand_ins_left = False, dict[Sampling, int]()
-    for wanted_by, draw in video.shots([*others, overview, dense]):
+    for wanted_by, draw in video.shots([*others, overview, dense], skim=skim):
         samples = {}
         for sampling in sorted(wanted_by, key=lambda sampling: sampling != overview):
             frame = draw(sampling)

@@ -7,8 +7,7 @@ from typing import Any
 
 from vidtext.core.clock import clock
 from vidtext.core.description import Description, Event
-from vidtext.core.evidence import Embedding
-from vidtext.segmenting.parts import CLIP_SECONDS
+from vidtext.core.evidence import CLIP_SECONDS, Embedding
 from vidtext.segmenting.scenes import Scene, highest_scores
 from vidtext.video.blank import is_card
 

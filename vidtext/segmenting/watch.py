@@ -21,14 +21,14 @@ class Watch:
         self.cuts += bool(self.runs and run and (run[0].boundary == "cut" or run[0].is_blended))
         self.runs += 1
         for step in run:
-            if self._seconds and step.boundary != "cut":
+            if self._seconds and step.boundary != "cut" and not step.gap:
                 self._moved_shares.append(step.moved_share)
             self._seconds.append(step.seconds)
             self._pictures += cv2.resize(step.look.grey, (SIDE, SIDE), interpolation=cv2.INTER_AREA).astype("u1").data
 
     @property
     def motion(self) -> float:
-        return round(float(np.mean(self._moved_shares)), 4) if self._moved_shares else 0.0
+        return float(np.mean(self._moved_shares)) if self._moved_shares else 0.0
 
     @property
     def fingerprint(self) -> Fingerprint:

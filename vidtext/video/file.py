@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
+from itertools import takewhile
 
 import numpy as np
 
@@ -13,9 +14,11 @@ from vidtext.video.bars import PROBE_SIDE_PIXELS, content_box
 from vidtext.video.container import Unreadable, open_stream
 from vidtext.video.damage import DamageCounter
 from vidtext.video.decoding import Damaged, DecodedPicture, Decoder
+from vidtext.video.framing import Framing
 from vidtext.video.packets import EncodedPicture, Packets
 from vidtext.video.pictures import Converter, Shot, shown_size
 from vidtext.video.selection import mark_wanted
+from vidtext.video.skimming import Skim, plan_skim
 
 _BAR_PROBES = 4
 _TOO_DAMAGED = "it is too damaged: none of its frames can be decoded"
@@ -35,6 +38,7 @@ class FileReader:
     ) -> None:
         self._path, self._keep_bars = path, keep_bars
         self.format = VideoFacts(0, 0)
+        self.skim: Skim | None = None
         self._range = (start_seconds, end_seconds)
         self._threads = threads
         self._on_packet = on_packet
@@ -60,6 +64,23 @@ class FileReader:
             frames = f"{damage.whole} of {damage.given} frames{since} ({share}%)"
             warnings.append(f"the video is damaged: {frames} decoded cleanly")
         return warnings
+
+    def plan_skim(self) -> Skim | None:
+        """Reads the packets, and decodes none. A file that shows damage is not skimmed."""
+
+        def sound(packets: Packets) -> Iterator[EncodedPicture]:
+            framing = Framing(packets.stream)
+            for picture in takewhile(lambda picture: picture.seconds < self._range[1], packets):
+                if framing.is_broken(picture.packet):
+                    raise Damaged
+                if picture.shown:
+                    yield picture
+            if packets.exhausted:
+                self._note_end(packets)
+
+        with suppress(Damaged), self._packets(self._range[0]) as packets:
+            return plan_skim(sound(packets), packets.stream.width * packets.stream.height, self._range[0])
+        return None
 
     def shots(self, samplings: Sequence[Sampling]) -> Iterator[Shot]:
         converters: dict[Sampling, Converter] = {}
@@ -106,9 +127,9 @@ class FileReader:
     ) -> Generator[DecodedPicture, None, None]:
         """Decode only what is needed until damage is met, and every picture from there on."""
 
-        def still_wanted(packets: Packets) -> Iterator[EncodedPicture]:
+        def still_wanted(packets: Packets, skim: Skim | None) -> Iterator[EncodedPicture]:
             served_seconds = after_seconds
-            for picture in mark_wanted(packets, samplings, *self._range):
+            for picture in mark_wanted(packets, samplings, *self._range, skim):
                 if picture.seconds <= served_seconds:
                     picture.wanted_by.clear()
                 yield picture
@@ -116,7 +137,8 @@ class FileReader:
         largest = max(sampling.short_side_pixels for sampling in samplings)
         for counter in (None, damage):
             with suppress(Damaged), self._packets(self._range[0]) as packets:
-                for decoded in Decoder(packets, self._threads, largest, counter).decode(still_wanted(packets)):
+                wanted = still_wanted(packets, None if counter else self.skim)
+                for decoded in Decoder(packets, self._threads, largest, counter).decode(wanted):
                     after_seconds = decoded.seconds
                     yield decoded
                 if packets.exhausted:

@@ -18,6 +18,7 @@ from vidtext.video.arrays import ArrayReader
 from vidtext.video.container import Unreadable
 from vidtext.video.file import FileReader
 from vidtext.video.pictures import Shot
+from vidtext.video.skimming import Skim
 from vidtext.video.spooling import is_stream, spooled
 
 Source = str | os.PathLike[str] | bytes | IO[bytes] | np.ndarray | Iterable[np.ndarray] | Iterable[Frame]
@@ -45,6 +46,7 @@ class Video:
         self.start_seconds, self._end_limit_seconds = start, end
         self._passes = ExitStack()
         self.end_seconds = start  # where the frames read so far end
+        self.skim: Skim | None = None  # that of the latest pass
         self._reader: FileReader | ArrayReader
         self._name = name_of(source)
         with self._named_errors():
@@ -86,18 +88,24 @@ class Video:
         """One pass in time order that serves every sampling. Equal samplings are served once."""
         return ((sampling, draw(sampling)) for wanted_by, draw in self.shots(samplings) for sampling in wanted_by)
 
-    def shots(self, samplings: Sequence[Sampling]) -> Iterator[tuple[list[Sampling], Draw]]:
-        """Once for each picture: the samplings that want it, and a function from sampling to frame."""
-        return self._passes.enter_context(closing(self._shots(list(dict.fromkeys(samplings)))))
+    def shots(self, samplings: Sequence[Sampling], *, skim: bool = False) -> Iterator[tuple[list[Sampling], Draw]]:
+        """Once for each picture: the samplings that want it, and a function from sampling to frame.
+
+        With `skim`, most of a large file is passed over, and `self.skim` says what is not.
+        """
+        return self._passes.enter_context(closing(self._shots(list(dict.fromkeys(samplings)), skim)))
 
     def _draw(self, shot: Shot, sampling: Sampling) -> Frame:
         with self._named_errors():
             return shot.frame(sampling)
 
-    def _shots(self, samplings: list[Sampling]) -> Generator[tuple[list[Sampling], Draw], None, None]:
+    def _shots(self, samplings: list[Sampling], skim: bool) -> Generator[tuple[list[Sampling], Draw], None, None]:
         start, served = self.start_seconds, False
         with self._named_errors():
-            for shot in self._reader.shots(samplings):
+            reader = self._reader
+            if isinstance(reader, FileReader):
+                self.skim = reader.skim = reader.plan_skim() if skim else None
+            for shot in reader.shots(samplings):
                 self.end_seconds, served = shot.seconds, True
                 yield shot.wanted_by, partial(self._draw, shot)
             if not served:

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from vidtext.core.evidence import Sampling
 from vidtext.video.packets import REORDER_PACKETS, EncodedPicture
+from vidtext.video.skimming import Skim
 
 SLACK_SECONDS = 1e-3  # Matroska rounds timestamps to milliseconds
 
@@ -44,6 +45,8 @@ class _Chooser:
             return
         if not self.best or self._cost(picture) < self._cost(self.best):
             self.best = picture
+        if not self._reach_seconds:  # no other can serve, and the next offer may be far off
+            self._take(picture)
 
     def _cost(self, picture: EncodedPicture) -> float:
         return abs(picture.seconds - self._ticks.next_seconds) if picture.packet.is_keyframe else math.inf
@@ -59,10 +62,15 @@ class _Chooser:
 
 
 def mark_wanted(
-    pictures: Iterable[EncodedPicture], samplings: Sequence[Sampling], start_seconds: float, end_seconds: float
+    pictures: Iterable[EncodedPicture],
+    samplings: Sequence[Sampling],
+    start_seconds: float,
+    end_seconds: float,
+    skim: Skim | None = None,
 ) -> Iterator[EncodedPicture]:
     """Pass pictures on in decoding order, with `wanted_by` filled in. Reading stops soon after the end."""
     choosers = [_Chooser(sampling, start_seconds) for sampling in samplings]
+    end_seconds = min(end_seconds, skim.end_seconds) if skim else end_seconds
     waiting: deque[EncodedPicture] = deque()
 
     def remember() -> Iterator[EncodedPicture]:
@@ -83,8 +91,9 @@ def mark_wanted(
             on_screen = None
             if picture.seconds >= end_seconds - SLACK_SECONDS and picture.seconds > 0:
                 break
-            for chooser in choosers:
-                chooser.offer(picture)
+            for sampling, chooser in zip(samplings, choosers, strict=True):
+                if not skim or skim.serves(sampling, picture.seconds):
+                    chooser.offer(picture)
             last_seconds = picture.seconds
         undecided = [picture, *(chooser.best for chooser in choosers if chooser.best)]
         settled_seconds = min(candidate.seconds for candidate in undecided)

@@ -65,7 +65,7 @@ class LearntPlanner:
         self, evidence: Sequence[Evidence], embeddings: Sequence[Embedding], *, somebody: bool = False
     ) -> Observation:
         frames = [embedding for embedding in embeddings if embedding.encoder == Encoder.name]
-        seen = Observation(nobody=bool(frames) and not somebody and not self._shows_somebody(frames))
+        seen = Observation(nobody=bool(frames) and not somebody and not self._weights.shows_somebody(frames))
         seen.add_labels(evidence, self._reader)
         seen.nobody = seen.nobody and not self._moves_like_somebody(seen)
         if frames and self._similar:
@@ -88,7 +88,3 @@ class LearntPlanner:
             doers = {doer for row in self._table.by_verb.get(verb, ()) for doer in self._table.doers[row]}
             return probability >= WITNESSING_VERB and bool(doers) and doers <= {ANY_PERSON, ANY_ANIMAL, ONLY_SEVERAL}
         return False
-
-    def _shows_somebody(self, frames: Sequence[Embedding]) -> bool:
-        direction, bias = self._weights.presence[:-1], self._weights.presence[-1]
-        return any((frame.vector * direction).sum() + bias > 0 for frame in frames)
