@@ -8,6 +8,7 @@ import argparse
 import pickle
 from pathlib import Path
 
+import numpy as np
 import xxhash
 from sklearn.linear_model import LogisticRegression
 from vidtext_detectors import actors
@@ -26,6 +27,7 @@ from vidtext.knowledge.labels import LabelReader
 from vidtext.video import read_frames
 
 MSRVTT_STRIDE = 8  # tracking is slow
+FALSE_FOLLOWINGS = 0.03  # the share of clips with no pursuit in which one actor may be said to follow another
 
 
 def followings(clip: Clip, tracker: actors.ActorTracker) -> list[Evidence]:
@@ -38,10 +40,14 @@ def followings(clip: Clip, tracker: actors.ActorTracker) -> list[Evidence]:
     return pickle.loads(cached.read_bytes())
 
 
-def fit(pairs: dict[Clip, tuple[Evidence, float]]) -> PursuitModel:
-    truth = [clip.collection == "chases" for clip in pairs]
-    fitted = LogisticRegression().fit([features(*pair) for pair in pairs.values()], truth)
-    return PursuitModel(fitted.coef_[0].round(3).tolist(), round(float(fitted.intercept_[0]), 3))
+def fit(pairs: dict[Clip, tuple[Evidence, float]], clips: list[Clip]) -> PursuitModel:
+    """`pairs` has the likeliest pair of each of the clips that has any."""
+    inputs = np.array([features(*pairs[clip]) for clip in clips if clip in pairs])
+    truth = np.array([clip.collection == "chases" for clip in clips if clip in pairs])
+    fitted = LogisticRegression().fit(inputs, truth)
+    false = np.sort(fitted.predict_proba(inputs[~truth])[:, 1])[::-1]
+    least = min(LIKELY, false[int(FALSE_FOLLOWINGS * (len(clips) - truth.sum()))] + 0.01)
+    return PursuitModel(fitted.coef_[0].round(3).tolist(), round(float(fitted.intercept_[0]), 3), round(least, 2))
 
 
 def main() -> None:
@@ -62,14 +68,15 @@ def main() -> None:
         if clip.pictures and (found := followings(clip, tracker)):
             verbs = pursuit_verbs(detectors.evidence(clip, weights[clip.fold]), reader, goes_after)
             pairs[clip] = max(found, key=lambda item: item.probability * item.score), sum(verbs.values())
-    models = [fit({clip: pair for clip, pair in pairs.items() if clip.fold != fold}) for fold in range(FOLDS)]
+    models = [fit(pairs, [clip for clip in clips if clip.fold != fold]) for fold in range(FOLDS)]
     for fold, model in enumerate(models):
         model.save(arguments.folds / str(fold))
-    fit(pairs).save(DEFAULT_FOLDER)
+    fit(pairs, clips).save(DEFAULT_FOLDER)
     for name in dict.fromkeys(clip.collection for clip in clips):
         some = [clip for clip in clips if clip.collection == name]
-        said = sum(clip in pairs and models[clip.fold].probability(*pairs[clip]) >= LIKELY for clip in some)
-        print(f"{name}: a pursuit in {said} of {len(some)}, out of fold")
+        found = [(models[one.fold], models[one.fold].probability(*pairs[one])) for one in some if one in pairs]
+        pursuits, follows = np.sum([(chance >= LIKELY, chance >= model.least) for model, chance in found], axis=0)
+        print(f"{name}, out of fold: of {len(some)}, a pursuit in {pursuits}, and at least a following in {follows}")
 
 
 if __name__ == "__main__":

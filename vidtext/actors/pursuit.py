@@ -39,6 +39,7 @@ class PursuitModel(NamedTuple):
 
     slopes: list[float]
     bias: float
+    least: float = LIKELY  # from this probability up to LIKELY, one is said only to follow the other
 
     @classmethod
     def load(cls, folder: Path) -> "PursuitModel":
@@ -48,13 +49,14 @@ class PursuitModel(NamedTuple):
         (folder / FILE).write_text(json.dumps(self._asdict()) + "\n", encoding="utf-8")
 
     def choose(self, followings: Iterable[Evidence], verbs: Mapping[str, float]) -> list[Evidence]:
-        """The likely ones, with nobody in two. Their verb is the likeliest of `verbs`."""
+        """With nobody in two. The verb of a likely one is the likeliest of `verbs`."""
         scored = [replace(item, probability=self.probability(item, sum(verbs.values()))) for item in followings]
         kept: list[Evidence] = []
         for item in sorted(scored, key=lambda item: -item.probability):
             taken = {key for one in kept for key in (one.track_id, one.other_track_id)}
-            if item.probability >= LIKELY and taken.isdisjoint((item.track_id, item.other_track_id)):
-                kept.append(replace(item, label=max(verbs, key=verbs.__getitem__, default=item.label)))
+            if item.probability >= self.least and taken.isdisjoint((item.track_id, item.other_track_id)):
+                is_named = verbs and item.probability >= LIKELY
+                kept.append(replace(item, label=max(verbs, key=verbs.__getitem__)) if is_named else item)
         return kept
 
     def probability(self, following: Evidence, in_motion: float) -> float:

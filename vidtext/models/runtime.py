@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from vidtext.core.errors import ModelError
+from vidtext.models.compiling import compile_graph
 
 # How many activations share one scale, by the CPU's architecture. Arm's int8 kernel (KleidiAI) takes only whole
 # rows, which OpenVINO spells as the largest size. On x86 without VNNI, OpenVINO leaves activations unquantised.
@@ -51,11 +52,9 @@ class Network:
         config = {
             "PERFORMANCE_HINT": "LATENCY",
             "ENABLE_CPU_PINNING": False,  # pinned threads of several processes would all land on the first cores
-            "INFERENCE_NUM_THREADS": threads,
-            "NUM_STREAMS": streams,
-        }
+        } | (int8_properties(core) if int8 else {})
         try:
-            compiled = core.compile_model(path, "CPU", config | (int8_properties(core) if int8 else {}))
+            compiled = compile_graph(core, path, config, threads=threads, streams=streams)
         except RuntimeError as error:
             raise ModelError(f"OpenVINO cannot run {path} here: {' '.join(str(error).split())}") from error
         self._pool = ThreadPoolExecutor(streams)
