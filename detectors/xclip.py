@@ -25,7 +25,7 @@ class XclipDetector:
 
     def __init__(self, settings: Settings) -> None:
         self.encoder = VideoEncoder(threads=settings.threads)
-        self.encoder.start_loading("video")
+        self.encoder.fetch("video")  # most clips do without it, so it loads when one does not
         self._knowledge, self._vectors = settings.knowledge, settings.knowledge.motion_vectors
         rows: dict[str, list[int]] = defaultdict(list)
         for row, label in enumerate(self._vectors.labels):

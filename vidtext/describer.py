@@ -124,7 +124,9 @@ class Describer:
             except DetectorError as error:
                 return Description(path=_path_of(source), error=f"{source_name(source)}: {error}")
 
-        return ordered_map(attempt, sources, 1 if is_one else at_once)
+        return ordered_map(
+            attempt, sources, 1 if is_one else at_once, spare=3 * at_once * isinstance(sources, Sequence)
+        )
 
     def timeline(
         self,

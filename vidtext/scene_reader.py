@@ -64,7 +64,9 @@ class SceneReader:
             parts = chain(opening, parts) if len(opening := list(islice(parts, 2))) > 1 else iter(())
         at_once = reading.threads if self._detectors.thread_safe and video.can_repeat else 1
         original = Scene(0, 0, [], [], [], [])
-        for part, (scene, frames) in ordered_map(lambda one: (one, self._best_view(reading, one)), parts, at_once):
+        for part, (scene, frames) in ordered_map(
+            lambda one: (one, self._best_view(reading, one)), parts, at_once, spare=at_once
+        ):
             if video.skim and part.is_whole and not _shows_somebody(scene):  # they may be in what went unseen
                 reading.skim, reading.watch = False, Watch()
                 yield from self.read_parts(reading)

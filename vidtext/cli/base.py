@@ -1,5 +1,7 @@
 """What all commands share: lazy loading, one-line errors, and where text goes."""
 
+import atexit
+import gc
 import importlib
 import json
 import logging
@@ -44,6 +46,10 @@ class LazyGroup(click.Group):
 
     def main(self, *args: Any, **kwargs: Any) -> Any:
         guard_streams()
+        # Else its idle threads spin, and starve the models. It must be set before NumPy is imported.
+        os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
+        gc.set_threshold(100_000)  # loading makes objects by the hundred thousand, and no garbage
+        atexit.register(gc.freeze)  # nor need they be gone through on the way out
         logging.getLogger("vidtext").handlers = logging.getLogger("vidtext_detectors").handlers = [_Warnings()]
         try:
             return super().main(*args, **kwargs)  # which ends quietly on a closed pipe

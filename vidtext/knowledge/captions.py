@@ -1,6 +1,6 @@
 """What people said of many clips, as a vector and some statistics for each group of captions. It holds no caption."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -13,11 +13,13 @@ LONGEST_NGRAM = 4
 STATISTICS = ("ngrams", "lemmas", "subjects", "actions", "adjuncts")
 
 
-def ngrams_of(words: Sequence[str]) -> Iterator[tuple[int, str]]:
+def ngrams_of(words: Sequence[str]) -> list[tuple[int, str]]:
     """Each with its length."""
-    for length in range(1, LONGEST_NGRAM + 1):
-        for start in range(len(words) - length + 1):
-            yield length, " ".join(words[start : start + length])
+    return [
+        (length, " ".join(words[start : start + length]))
+        for length in range(1, LONGEST_NGRAM + 1)
+        for start in range(len(words) - length + 1)
+    ]
 
 
 class SparseRows(NamedTuple):

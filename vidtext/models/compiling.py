@@ -1,9 +1,7 @@
 """Compiles a saved graph for this CPU, and keeps the result, which halves the next start."""
 
-import ctypes
 import io
 import os
-import sys
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -14,7 +12,6 @@ from vidtext.core.files import atomically
 
 _WITHOUT_WEIGHTS = {"CACHE_MODE": "OPTIMIZE_SIZE"}
 _DIGEST_BYTES = 16
-_MADV_DONTNEED = 4
 
 
 def compile_graph(core: Any, path: Path, config: dict[str, Any], *, threads: int, streams: int) -> Any:
@@ -24,27 +21,12 @@ def compile_graph(core: Any, path: Path, config: dict[str, Any], *, threads: int
     build = core.get_versions("CPU")["CPU"].build_number
     purpose = repr((build, machine, os.environ.get("ONEDNN_MAX_CPU_ISA"), config, threads // streams)).encode()
     config = config | _WITHOUT_WEIGHTS | {"INFERENCE_NUM_THREADS": threads, "NUM_STREAMS": streams}
-    compiled = None
     with suppress(OSError, RuntimeError):
         digest, graph = (data := kept.read_bytes())[:_DIGEST_BYTES], data[_DIGEST_BYTES:]
         if digest == xxhash.xxh3_128_digest(purpose + graph):
-            compiled = core.import_model(io.BytesIO(graph), "CPU", config | {"WEIGHTS_PATH": str(weights)})
-    if compiled is None:
-        compiled = core.compile_model(path, "CPU", config)
-        with suppress(OSError, RuntimeError), atomically(kept) as scratch:  # the cache may be read-only
-            compiled.export_model(stream := io.BytesIO())
-            scratch.write_bytes(xxhash.xxh3_128_digest(purpose + stream.getvalue()) + stream.getvalue())
-    _unload_pages(weights)
+            return core.import_model(io.BytesIO(graph), "CPU", config | {"WEIGHTS_PATH": str(weights)})
+    compiled = core.compile_model(path, "CPU", config)
+    with suppress(OSError, RuntimeError), atomically(kept) as scratch:  # the cache may be read-only
+        compiled.export_model(stream := io.BytesIO())
+        scratch.write_bytes(xxhash.xxh3_128_digest(purpose + stream.getvalue()) + stream.getvalue())
     return compiled
-
-
-def _unload_pages(weights: Path) -> None:
-    """OpenVINO repacks the weights, but keeps their file mapped. Any page that it needs again is read again."""
-    if sys.platform != "linux":
-        return
-    with suppress(OSError):
-        for line in Path("/proc/self/maps").read_bytes().splitlines():
-            addresses, permissions, *_ = line.split()
-            if line.endswith(os.fsencode(weights.resolve())) and b"w" not in permissions:
-                start, stop = (int(address, 16) for address in addresses.split(b"-"))
-                ctypes.CDLL(None).madvise(ctypes.c_void_p(start), ctypes.c_size_t(stop - start), _MADV_DONTNEED)

@@ -56,10 +56,14 @@ class TowerEncoder:
         rows = cached_vectors(self.text_checksum[:16], texts, self.embed_texts, batch_size=64, progress=progress)
         return rows.astype(np.float32).reshape(len(texts), self.dimensions)
 
-    def start_loading(self, name: str) -> None:
-        """Prepare the model now if need be, then load one of its towers beside the caller's own work."""
+    def fetch(self, name: str) -> None:
+        """Prepare one of the towers now, if need be."""
         if self.device == "cpu":
             self._folder(name)
+
+    def start_loading(self, name: str) -> None:
+        """Fetch a tower, then load it beside the caller's own work."""
+        self.fetch(name)
         loader = ThreadPoolExecutor(1)
         loader.submit(self._tower, name)  # if it fails, the first use tries again, and raises
         loader.shutdown(wait=False)

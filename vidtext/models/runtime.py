@@ -5,7 +5,7 @@ import queue
 import threading
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +13,7 @@ import numpy as np
 
 from vidtext.core.errors import ModelError
 from vidtext.models.compiling import compile_graph
+from vidtext.models.pages import load_without_pages
 
 # How many activations share one scale, by the CPU's architecture. Arm's int8 kernel (KleidiAI) takes only whole
 # rows, which OpenVINO spells as the largest size. On x86 without VNNI, OpenVINO leaves activations unquantised.
@@ -54,7 +55,8 @@ class Network:
             "ENABLE_CPU_PINNING": False,  # pinned threads of several processes would all land on the first cores
         } | (int8_properties(core) if int8 else {})
         try:
-            compiled = compile_graph(core, path, config, threads=threads, streams=streams)
+            load = partial(compile_graph, core, path, config, threads=threads, streams=streams)
+            compiled = load_without_pages(load, path.with_suffix(".bin"))
         except RuntimeError as error:
             raise ModelError(f"OpenVINO cannot run {path} here: {' '.join(str(error).split())}") from error
         self._pool = ThreadPoolExecutor(streams)

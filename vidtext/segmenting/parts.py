@@ -17,6 +17,9 @@ EVERY_PICTURE = Sampling(frames_per_second=120, short_side_pixels=112)
 BLINK_SECONDS = 1  # a clip this short is not called blank before each of its pictures is seen
 TIMELINE_PART_SECONDS = 2.9
 MIN_PART_SECONDS = {"cut": 0.7, "slight": 1.2}  # by the boundary that ends it; a fast pan is no scene
+MIN_SKIMMED_PART_SECONDS = 4
+
+Runs = Iterator[tuple[list[Step], float | None]]  # the steps of each part, and the start of the next
 
 
 @dataclass
@@ -76,12 +79,12 @@ def read_parts(
             whole = Part(start_seconds, video.end_seconds, is_whole=True)
             for sample in opening:
                 whole.add(sample)
-            for run, _ in _runs(mark_boundaries(_steps(iter(opening), video)), PART_SECONDS):
-                watch.add(run)
+            deque(_watched(_runs(mark_boundaries(_steps(iter(opening), video)), PART_SECONDS), watch), 0)
             yield whole
             return
     steps = mark_boundaries(_steps(_chain_releasing(opening, samples), video))
-    for part in _parts(_runs(steps, TIMELINE_PART_SECONDS if timeline else PART_SECONDS), start_seconds, watch):
+    runs = _runs(steps, TIMELINE_PART_SECONDS if timeline else PART_SECONDS)
+    for part in _parts(_joining_brief(_watched(runs, watch), video), start_seconds):
         part.end_seconds = part.end_seconds or video.end_seconds
         yield part
 
@@ -114,8 +117,8 @@ def _steps(samples: Iterator[Sample], video: Video) -> Iterator[Step]:
         yield step
 
 
-def _runs(steps: Iterator[Step], usual_seconds: float) -> Iterator[tuple[list[Step], float | None]]:
-    """The steps of each part, and the start of the next. A long run is cut only once no boundary is near."""
+def _runs(steps: Iterator[Step], usual_seconds: float) -> Runs:
+    """A long run is cut only once no boundary is near."""
     run: list[Step] = []
     for step in steps:
         seconds = step.seconds - run[0].seconds if run else 0
@@ -130,11 +133,26 @@ def _runs(steps: Iterator[Step], usual_seconds: float) -> Iterator[tuple[list[St
     yield run, None
 
 
-def _parts(runs: Iterator[tuple[list[Step], float | None]], start_seconds: float, watch: Watch) -> Iterator[Part]:
+def _watched(runs: Runs, watch: Watch) -> Runs:
+    for run, end_seconds in runs:
+        watch.add(run)
+        yield run, end_seconds
+
+
+def _joining_brief(runs: Runs, video: Video) -> Runs:
+    """A skim is for the main event, which a brief part cannot be, so it goes with the next."""
+    held: list[Step] = []
+    for run, end_seconds in runs:
+        held += run
+        if not video.skim or end_seconds is None or end_seconds - held[0].seconds >= MIN_SKIMMED_PART_SECONDS:
+            yield held, end_seconds
+            held = []
+
+
+def _parts(runs: Runs, start_seconds: float) -> Iterator[Part]:
     """Only the video knows where the last one ends."""
     still: Look | None = None  # of the part that the next may repeat
     for run, end_seconds in runs:
-        watch.add(run)
         part = Part(start_seconds, end_seconds or 0, follows_cut=bool(run) and run[0].boundary == "cut")
         part.movement = _movement(run, end_seconds)
         for step in run:

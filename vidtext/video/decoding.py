@@ -14,7 +14,7 @@ from vidtext.video.packets import REORDER_PACKETS, EncodedPicture, Packets
 
 _MAX_HELD_BYTES = 64 << 20
 _THREADS_PAY_FROM_PIXELS = 400_000
-_UNFILTERED_SHRINK = 3  # shrinking this much hides block edges, and smoothing them is a quarter of the work
+_UNFILTERED_SHRINK = 2.8  # shrinking this much hides block edges, and smoothing them is a quarter of the work
 _MAX_PIXELS_IN_FLIGHT = 40_000_000  # each decoding thread holds a frame of its own
 
 
@@ -41,7 +41,7 @@ class Decoder:
         self._context = context = packets.stream.codec_context
         pixels = context.width * context.height
         single = damage or pixels < _THREADS_PAY_FROM_PIXELS
-        context.thread_count = 1 if single else max(1, min(threads, 8, _MAX_PIXELS_IN_FLIGHT // pixels))
+        context.thread_count = 1 if single else max(1, min(threads + (threads > 1), 8, _MAX_PIXELS_IN_FLIGHT // pixels))
         context.thread_type = "AUTO"
         context.options = {"max_pixels": str(MAX_PIXELS)}
         if context.name == "h264":  # else it learns how far pictures are reordered by dropping some

@@ -15,6 +15,7 @@ from vidtext.video.container import Unreadable, open_stream
 from vidtext.video.damage import DamageCounter
 from vidtext.video.decoding import Damaged, DecodedPicture, Decoder
 from vidtext.video.framing import Framing
+from vidtext.video.halving import Halves
 from vidtext.video.packets import EncodedPicture, Packets
 from vidtext.video.pictures import Converter, Shot, shown_size
 from vidtext.video.selection import mark_wanted
@@ -95,7 +96,9 @@ class FileReader:
                     max(decoded.seconds, self._range[0]),
                     sorted(decoded.wanted_by, key=samplings.index),
                 )
-                yield Shot(decoded.picture, seconds, decoded.pixel_aspect, wanted_by, converters)
+                yield Shot(
+                    decoded.picture, seconds, decoded.pixel_aspect, wanted_by, converters, Halves(decoded.picture)
+                )
         if not converters and self._range[0] < max(self.duration_seconds, 1e-6):
             raise Unreadable(_TOO_DAMAGED if self._damage.faults else "none of its frames can be decoded")
 
@@ -103,7 +106,7 @@ class FileReader:
         for lenient in (False, True):
             self._damage = damage = DamageCounter(lenient)
             served = served_before_damage = False
-            with closing(self._decode(samplings, damage)) as pictures:
+            with closing(self._decode(samplings, damage, self.skim)) as pictures:
                 for decoded in pictures:
                     served = True
                     served_before_damage |= not damage.faults
@@ -119,11 +122,11 @@ class FileReader:
         yield converter.convert(first.picture, first.pixel_aspect)
         span_seconds = max(min(self._range[1], self.duration_seconds) - self._range[0], 0.1)
         probes = Sampling(_BAR_PROBES / span_seconds, PROBE_SIDE_PIXELS, tolerance_seconds=span_seconds)
-        for later in self._decode([probes], DamageCounter(), after_seconds=first.seconds):
+        for later in self._decode([probes], DamageCounter(), self.skim and self.skim.keyframes_only(), first.seconds):
             yield converter.convert(later.picture, later.pixel_aspect)
 
     def _decode(
-        self, samplings: Sequence[Sampling], damage: DamageCounter, after_seconds: float = -math.inf
+        self, samplings: Sequence[Sampling], damage: DamageCounter, skim: Skim | None, after_seconds: float = -math.inf
     ) -> Generator[DecodedPicture, None, None]:
         """Decode only what is needed until damage is met, and every picture from there on."""
 
@@ -137,7 +140,7 @@ class FileReader:
         largest = max(sampling.short_side_pixels for sampling in samplings)
         for counter in (None, damage):
             with suppress(Damaged), self._packets(self._range[0]) as packets:
-                wanted = still_wanted(packets, None if counter else self.skim)
+                wanted = still_wanted(packets, None if counter else skim)
                 for decoded in Decoder(packets, self._threads, largest, counter).decode(wanted):
                     after_seconds = decoded.seconds
                     yield decoded

@@ -12,6 +12,7 @@ from av.video.reformatter import Colorspace, ColorTrc, Interpolation, VideoRefor
 from vidtext.core.evidence import WHOLE, Box, Frame, Sampling
 from vidtext.video.bars import bars_are_lit
 from vidtext.video.container import check_size
+from vidtext.video.halving import Halves
 from vidtext.video.hdr import tone_map
 from vidtext.video.sphere import OVERSAMPLING, Panorama, is_spherical
 
@@ -30,15 +31,16 @@ class Converter:
         self._orientation: tuple[bool, int, int] | None = None
         self._size = (0, 0)
 
-    def convert(self, picture: av.VideoFrame, pixel_aspect: float = 1.0) -> np.ndarray:
+    def convert(self, picture: av.VideoFrame, pixel_aspect: float = 1.0, halves: Halves | None = None) -> np.ndarray:
         check_size(picture.width, picture.height)
         self._orientation = self._orientation or _orientation(picture)
         sideways, row_step, column_step = self._orientation
-        image = self._rgb(picture, *self._scaled_size(picture.width * pixel_aspect, picture.height, sideways))
+        size = self._scaled_size(picture.width * pixel_aspect, picture.height, sideways)
+        image = self._rgb(picture, halves or Halves(picture), *size)
         image = (image.swapaxes(0, 1) if sideways else image)[::row_step, ::column_step]
         if bars_are_lit(image, crop := self.crop):  # they were not constant after all
             self.crop = WHOLE
-            return self.convert(picture, pixel_aspect)
+            return self.convert(picture, pixel_aspect, halves)
         height, width = image.shape[:2]
         top, left = round(crop.top * height), round(crop.left * width)
         rows, columns = round((crop.bottom - crop.top) * height), round((crop.right - crop.left) * width)
@@ -64,11 +66,12 @@ class Converter:
             self._size = size
         return self._size
 
-    def _rgb(self, picture: av.VideoFrame, width: int, height: int) -> np.ndarray:
+    def _rgb(self, picture: av.VideoFrame, halves: Halves, width: int, height: int) -> np.ndarray:
         # Players take untagged HD for BT.709, where swscale would take it for BT.601.
         is_hd = max(picture.width, picture.height) >= 1280 or min(picture.width, picture.height) > 576
         untagged = picture.colorspace == _UNSPECIFIED_MATRIX and picture.format.name.startswith(("yuv4", "nv"))
         transfer = picture.color_trc
+        picture = halves.at_least(width, height)
         if picture.interlaced_frame:
             picture = _whole_line_pairs(picture)
             rows = max(1, picture.height // 2)
@@ -93,10 +96,11 @@ class Shot(NamedTuple):
     pixel_aspect: float
     wanted_by: list[Sampling]
     converters: dict[Sampling, Converter]
+    halves: Halves
 
     def frame(self, sampling: Sampling) -> Frame:
         converter = self.converters[sampling]
-        image = converter.convert(self.picture, self.pixel_aspect)
+        image = converter.convert(self.picture, self.pixel_aspect, self.halves)
         if is_spherical(self.picture):
             return Panorama(image, self.seconds, converter.for_sphere.convert(self.picture, self.pixel_aspect))
         return Frame(image, self.seconds, region=converter.crop)

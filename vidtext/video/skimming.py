@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
@@ -12,8 +12,9 @@ from vidtext.video.packets import EncodedPicture
 
 MIN_PIXELS = 16_000_000  # of all pictures; fewer are decoded in the time that one takes to encode
 MIN_PICTURES_PER_SECOND = 8
-GLANCE_SECONDS = 1.8  # the least between keyframes that are seen alone, unless a cut may lie there
-LEAD_COST = 0.05  # a window must be this much busier for each second that is decoded only to reach it
+GLANCES, GLANCE_SECONDS = 6, 1.8  # keyframes seen alone in a part, and the least between them, but for cuts
+# A window must be this much busier for each second that is decoded only to reach it, and more in larger pictures.
+LEAD_COST, LEAD_PIXELS = 0.05, 640 * 360
 SPIKE_RATIO = 2  # of a packet that may start a shot, to nearly all others of its group
 STEADY_SHARE, STILL_SHARE = 0.1, 0.03  # of a keyframe's bytes, that the other pictures take
 STILL_RATIO = 1.25  # of a still window's bytes to those of the stillest
@@ -39,9 +40,14 @@ class Skim:
     def may_cut(self, after_seconds: float, until_seconds: float) -> bool:
         return bisect_right(self.possible_cuts, until_seconds) > bisect_right(self.possible_cuts, after_seconds)
 
+    def keyframes_only(self) -> "Skim":
+        """Unless there is just one."""
+        keyframes = self.glances.union(self.edges[::2])
+        return replace(self, edges=[], glances=keyframes) if len(keyframes) > 1 else self
+
     @property
     def end_seconds(self) -> float:
-        return max([self.edges[-1], *self.glances]) + GAP_SECONDS
+        return max([*self.edges, *self.glances]) + GAP_SECONDS
 
 
 def plan_skim(pictures: Iterable[EncodedPicture], picture_pixels: int, start_seconds: float) -> Skim | None:
@@ -56,13 +62,20 @@ def plan_skim(pictures: Iterable[EncodedPicture], picture_pixels: int, start_sec
         return None
     stream = _Stream(found)
     parts = 1 if seconds <= CLIP_SECONDS else round(seconds / PART_SECONDS)
-    windows = stream.windows(np.linspace(times[0], times[-1], parts + 1))
+    windows = stream.windows(
+        np.linspace(times[0], times[-1], parts + 1), LEAD_COST * (picture_pixels / LEAD_PIXELS) ** 0.5
+    )
     early_keys, steady_keys, spikes = stream.possible_cuts()
     # A shot that starts between keyframes is seen at the next one, or if that is far off, where it starts.
     unseen = [one for one in spikes if one > times[0] and stream.next_key(one) > one + WINDOW_SECONDS]
     ends = [*(start + WINDOW_SECONDS for start in windows), *(one + GAP_SECONDS for one in unseen)]
     edges = _joined(zip(map(stream.key_before, [*windows, *unseen]), ends, strict=True))
-    glances = _glances(stream.keys[stream.keys >= times[0]].tolist(), edges, set(early_keys))
+    glances = _glances(
+        stream.keys[stream.keys >= times[0]].tolist(),
+        edges,
+        set(early_keys),
+        max(GLANCE_SECONDS, seconds / parts / GLANCES),
+    )
     inside = np.searchsorted(edges, found["seconds"], "right") % 2 == 1
     typical_share = min(1.0, float(stream.activity.mean() / stream.activity[inside].mean()))
     return Skim(edges, glances, sorted({*early_keys, *steady_keys, *spikes}), typical_share)
@@ -87,7 +100,7 @@ class _Stream:
         place = self.keys.searchsorted(seconds, "right")
         return float(self.keys[place] if place < len(self.keys) else self._times[-1])
 
-    def windows(self, part_edges: np.ndarray) -> list[float]:
+    def windows(self, part_edges: np.ndarray, lead_cost: float) -> list[float]:
         """The start of each part's. Of the parts that are still, only the first gets one."""
         starts, levels = [], []
         for start, end in pairwise(part_edges):
@@ -97,7 +110,7 @@ class _Stream:
             stops = self._times.searchsorted(times + WINDOW_SECONDS, "right")
             means = (self._totals[stops] - self._totals[places]) / (stops - places)
             leads = times - self.keys[(self.keys.searchsorted(times, "right") - 1).clip(0)]
-            starts.append(float(times[np.argmax(np.log(means) - LEAD_COST * np.abs(leads))]))
+            starts.append(float(times[np.argmax(np.log(means) - lead_cost * np.abs(leads))]))
             levels.append(means.max())
         is_still = np.array(levels) <= min(STILL_RATIO * min(levels), STILL_SHARE * self._key_bytes)
         is_still[is_still.argmax()] = False
@@ -131,11 +144,13 @@ def _joined(spans: Iterable[tuple[float, float]]) -> list[float]:
     return edges
 
 
-def _glances(keys: Iterable[float], edges: list[float], early_keys: set[float]) -> frozenset[float]:
+def _glances(
+    keys: Iterable[float], edges: list[float], early_keys: set[float], spacing_seconds: float
+) -> frozenset[float]:
     glances: list[float] = []
     for key in keys:
         place = bisect_right(edges, key)
         last_seen = max([-np.inf, *glances[-1:], *edges[max(0, place - 1) : place]])
-        if not place % 2 and key - last_seen >= (GAP_SECONDS if key in early_keys else GLANCE_SECONDS):
+        if not place % 2 and key - last_seen >= (GAP_SECONDS if key in early_keys else spacing_seconds):
             glances.append(key)
     return frozenset(glances)

@@ -1,6 +1,7 @@
 """Noun phrases and pronouns: articles, plurals, mass nouns and possessives."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from vidtext.core.clause import NUMBERS, NounPhrase
@@ -21,8 +22,10 @@ class Pronouns(NamedTuple):
 class Nouns:
     def __init__(self, lexicon: Lexicon) -> None:
         self._lexicon = lexicon
+        # The planner words hundreds of clauses a clip, from a few dozen nouns.
+        self.phrase, self.pronouns = lru_cache(20_000)(self._phrase), lru_cache(5000)(self._pronouns)
 
-    def phrase(
+    def _phrase(
         self,
         noun: str,
         form: str | None = None,
@@ -45,7 +48,7 @@ class Nouns:
             determiners |= {"a": _article(words), "another": "another"}
         return NounPhrase(join(determiners.get(form), words), noun, is_pair or is_plural)
 
-    def pronouns(self, noun: str, *, plural: bool = False) -> Pronouns:
+    def _pronouns(self, noun: str, *, plural: bool = False) -> Pronouns:
         if not plural:
             if any(self._lexicon.is_kind_of(noun, kind) for kind in ("woman", "girl", "female")):
                 return Pronouns("she", "her", "her")

@@ -46,7 +46,9 @@ class VideoEncoder(TowerEncoder):
 
     def _load(self, name: str) -> Tower:
         folder = self._folder(name)
-        network = Network(folder / "model.xml", threads=self._threads, streams=self._threads, int8=True)
+        # Two threads share a window, which halves a clip's wait and the streams' memory. The answer stays the same.
+        streams = max(1, self._threads // 2) if name == "video" else self._threads
+        network = Network(folder / "model.xml", threads=min(self._threads, 2 * streams), streams=streams, int8=True)
         if name == "video":
             return lambda windows: np.concatenate([one for (one,) in network.run_many(zip(windows))])
         codes, scales, positions = (
