@@ -46,7 +46,7 @@ class SiglipDetector:
 
     def detect_quickly(self, frames: Sequence[Frame], seen: Sequence[Embedding]) -> Iterator[Evidence | Embedding]:
         """One frame for each shot, unless those show nobody."""
-        keyframes, fitted = weighed_keyframes(frames), self._knowledge.fitted
+        keyframes, fitted = weighed_keyframes(_each_second(frames)), self._knowledge.fitted
         novel = novel_frames(keyframes, self._knowledge.effort.least_novelty)
         embeddings = embed_frames(self.encoder, novel)
         if len(novel) < len(keyframes) and not fitted.shows_somebody(embeddings):
@@ -129,6 +129,13 @@ def embed_frames(
     for frame, vector in zip(images, encoder.embed_images(list(map(evened_out, images.values()))), strict=True):
         vectors[frame] = as_by_day(vector) if is_night(images[frame]) else vector
     return [Embedding(vectors[frame], frame.seconds, encoder.name, weight) for frame, weight in weights.items()]
+
+
+def _each_second(frames: Sequence[Frame]) -> list[Frame]:
+    """A skim's frames come unevenly, so each is repeated for the seconds that are nearest to it."""
+    times = np.array([frame.seconds for frame in frames])
+    edges = np.round([times[0] - 0.5, *(times[1:] + times[:-1]) / 2, times[-1] + 0.5] - times[0] + 0.5)
+    return [frame for frame, count in zip(frames, np.diff(edges), strict=True) for _ in range(max(1, int(count)))]
 
 
 def log_ranks(count: int) -> np.ndarray:

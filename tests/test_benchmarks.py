@@ -16,7 +16,9 @@ SHARED_CODE = {
     "benchmarks.annotation_copies",
     "benchmarks.browsing",
     "benchmarks.folds",
+    "benchmarks.footage",
     "benchmarks.measuring",
+    "benchmarks.peer_llama",
     "benchmarks.speed.stip_reference",
     *(name for name in SOURCES if name.startswith("scripts.planner_fitting.")),
 }

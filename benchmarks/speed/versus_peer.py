@@ -4,12 +4,26 @@ import argparse
 import subprocess
 import sys
 import time
+from functools import partial
 from pathlib import Path
 
 import vidtext
 from benchmarks.measuring import DATA, measure
 from benchmarks.peer import Peer
+from benchmarks.peer_llama import LlamaPeer
 from vidtext.evaluation.captions import read_captioned_clips
+from vidtext.video import find_clips
+
+
+def peer_says(peer, clips, *, one_frame):
+    return [peer.describe(clip, one_frame=one_frame) for clip in clips]
+
+
+def seconds_each(describe, clips):
+    describe(find_clips(DATA / "actions" / "fights")[:1])  # a clip that loads every model
+    started = time.perf_counter()
+    describe(clips)
+    return (time.perf_counter() - started) / len(clips)
 
 
 def main() -> None:
@@ -18,34 +32,36 @@ def main() -> None:
         "data", type=Path, nargs="?", default=DATA / "msvd", help="a folder with clips/ and captions.json"
     )
     parser.add_argument("--every", type=int, default=1, help="take every Nth clip")
+    parser.add_argument("--llama", type=Path, metavar="DIR", help="also run the peer on llama.cpp, from these models")
     arguments = parser.parse_args()
     clips = list(read_captioned_clips(arguments.data))[:: arguments.every]
 
-    describer, peer = vidtext.Describer(), Peer()
+    describer, second, peer = vidtext.Describer(), vidtext.Describer(), Peer()
     systems = {
         "vidtext, describe_many": lambda some: [one.sentence for one in describer.describe_many(some)],
-        "vidtext, one at a time": lambda some: [describer.describe(clip).sentence for clip in some],
-        "peer, one frame": lambda some: [peer.describe(clip, one_frame=True) for clip in some],
-        "peer": lambda some: [peer.describe(clip) for clip in some],
+        "vidtext, one at a time": lambda some: [second.describe(clip).sentence for clip in some],
+        "peer, one frame": partial(peer_says, peer, one_frame=True),
+        "peer": partial(peer_says, peer, one_frame=False),
     }
-    seconds = {}
-    for name, describe in systems.items():
-        describe(clips[:1])
-        started = time.perf_counter()
-        describe(clips)
-        seconds[name] = (time.perf_counter() - started) / len(clips)
+    # Each vidtext row gets a describer of its own, since one remembers the clauses that it has worded.
+    seconds = {name: seconds_each(describe, clips) for name, describe in systems.items()}
+    if arguments.llama:
+        with LlamaPeer(arguments.llama) as llama:
+            for name, one_frame in (("peer on llama.cpp, one frame", True), ("peer on llama.cpp", False)):
+                seconds[name] = seconds_each(partial(peer_says, llama, one_frame=one_frame), clips)
 
     print(f"{len(clips)} clips, models loaded, decoding included")
     print("| system | s a clip | x peer | x peer on one frame |\n|" + "---|" * 4)
     for name, cost in seconds.items():
         print(f"| {name} | {cost:.3f} | {seconds['peer'] / cost:.1f} | {seconds['peer, one frame'] / cost:.1f} |")
 
-    ten_seconds = min(describer.describe_many(clips), key=lambda one: abs(one.duration_seconds - 10))
-    print(f"\nA whole process on a clip of {ten_seconds.duration_seconds:.1f} s, best of three")
-    commands = {"vidtext": ["-m", "vidtext", "describe"], "peer": ["-m", "benchmarks.peer"]}
-    for name, command in commands.items():
-        cost = min(measure([sys.executable, *command, ten_seconds.path]) for _ in range(3))
-        print(f"{name}: {cost.seconds:.2f} s, {cost.peak_megabytes:.0f} MB")
+    said = sorted(describer.describe_many(clips), key=lambda one: abs(one.duration_seconds - 10))
+    print("\nA whole process on the clip nearest to 10 s, best of three")
+    for encoders, kind in ((1, "that the pictures settle"), (2, "that needs the video model")):
+        clip = next(one for one in said if len({embedding.encoder for embedding in one.embeddings}) == encoders)
+        for name, command in (("vidtext", ["-m", "vidtext", "describe"]), ("peer", ["-m", "benchmarks.peer", "--"])):
+            cost = min(measure([sys.executable, *command, clip.path]) for _ in range(3))
+            print(f"{name}, {clip.duration_seconds:.1f} s {kind}: {cost.seconds:.2f} s, {cost.peak_megabytes:.0f} MB")
 
     runs = {subprocess.check_output([sys.executable, "-m", "vidtext", "describe", "--json", *clips]) for _ in range(2)}
     print("\nTwo processes print the same bytes:", len(runs) == 1)

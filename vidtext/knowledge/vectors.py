@@ -61,14 +61,13 @@ class LabelVectors:
         return LabelVectors(names, self.kinds[rows], nouns, self.mean, self.basis, self.codes[rows], self.scales[rows])
 
     @cached_property
-    def _floats(self) -> tuple[np.ndarray, np.ndarray]:
-        return self.basis.astype(np.float32), self.codes * self.scales[:, None]
+    def _basis(self) -> np.ndarray:
+        return self.basis.astype(np.float32)
 
     def cosines(self, picture: np.ndarray, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
         # Not BLAS: its threads would spin against the encoder's, and its sums depend on their number.
-        basis, codes = self._floats
-        return np.einsum("ij,j->i", codes[rows], np.einsum("i,ij->j", picture, basis)) + (self.mean * picture).sum()
+        products = np.einsum("ij,j->i", self.codes[rows], np.einsum("i,ij->j", picture, self._basis))
+        return products * self.scales[rows] + (self.mean * picture).sum()
 
     def vectors(self, rows: np.ndarray) -> np.ndarray:
-        basis, codes = self._floats
-        return self.mean + codes[rows] @ basis.T
+        return self.mean + (self.codes[rows] * self.scales[rows, None]) @ self._basis.T

@@ -10,11 +10,11 @@ import numpy as np
 from vidtext.core.evidence import CLIP_SECONDS, CUT_WATCH, OVERVIEW, PART_SECONDS, WINDOW_SECONDS, Sampling
 from vidtext.video.packets import EncodedPicture
 
-MIN_PIXELS = 16_000_000  # of all pictures; fewer are decoded in the time that one takes to encode
+MIN_SAVED_PIXELS = 16_000_000  # fewer are decoded in half the time that one picture takes to encode
 MIN_PICTURES_PER_SECOND = 8
-GLANCES, GLANCE_SECONDS = 6, 1.8  # keyframes seen alone in a part, and the least between them, but for cuts
-# A window must be this much busier for each second that is decoded only to reach it, and more in larger pictures.
-LEAD_COST, LEAD_PIXELS = 0.05, 640 * 360
+# These two grow with the pictures' side, and are given for 640 x 360.
+GLANCE_SECONDS = 0.7  # the least between keyframes that are seen alone, but for cuts
+LEAD_COST = 0.05  # a window must be this much busier for each second that is decoded only to reach it
 SPIKE_RATIO = 2  # of a packet that may start a shot, to nearly all others of its group
 STEADY_SHARE, STILL_SHARE = 0.1, 0.03  # of a keyframe's bytes, that the other pictures take
 STILL_RATIO = 1.25  # of a still window's bytes to those of the stillest
@@ -55,28 +55,24 @@ def plan_skim(pictures: Iterable[EncodedPicture], picture_pixels: int, start_sec
     found = np.fromiter(((one.seconds, one.packet.size, one.packet.is_keyframe) for one in pictures), _PICTURE)
     found = found[np.argsort(found["seconds"], kind="stable")]
     times = found["seconds"][found["seconds"] >= start_seconds]
-    if len(times) * picture_pixels < MIN_PIXELS or not found["is_key"].any():
+    if len(times) * picture_pixels < MIN_SAVED_PIXELS or not found["is_key"].any():
         return None
-    seconds = times[-1] - times[0]
-    if seconds < WINDOW_SECONDS + 1 or len(times) < MIN_PICTURES_PER_SECOND * seconds:
+    seconds, side = times[-1] - times[0], (picture_pixels / (640 * 360)) ** 0.5
+    if seconds <= WINDOW_SECONDS or len(times) < MIN_PICTURES_PER_SECOND * seconds:
         return None
     stream = _Stream(found)
     parts = 1 if seconds <= CLIP_SECONDS else round(seconds / PART_SECONDS)
-    windows = stream.windows(
-        np.linspace(times[0], times[-1], parts + 1), LEAD_COST * (picture_pixels / LEAD_PIXELS) ** 0.5
-    )
+    windows = stream.windows(np.linspace(times[0], times[-1], parts + 1), LEAD_COST * side)
     early_keys, steady_keys, spikes = stream.possible_cuts()
     # A shot that starts between keyframes is seen at the next one, or if that is far off, where it starts.
     unseen = [one for one in spikes if one > times[0] and stream.next_key(one) > one + WINDOW_SECONDS]
     ends = [*(start + WINDOW_SECONDS for start in windows), *(one + GAP_SECONDS for one in unseen)]
     edges = _joined(zip(map(stream.key_before, [*windows, *unseen]), ends, strict=True))
-    glances = _glances(
-        stream.keys[stream.keys >= times[0]].tolist(),
-        edges,
-        set(early_keys),
-        max(GLANCE_SECONDS, seconds / parts / GLANCES),
-    )
+    keys = stream.keys[stream.keys >= times[0]].tolist()
+    glances = _glances(keys, edges, set(early_keys), np.clip(GLANCE_SECONDS * side, GLANCE_SECONDS, WINDOW_SECONDS))
     inside = np.searchsorted(edges, found["seconds"], "right") % 2 == 1
+    if (np.count_nonzero(~inside & (found["seconds"] >= times[0])) - len(glances)) * picture_pixels < MIN_SAVED_PIXELS:
+        return None
     typical_share = min(1.0, float(stream.activity.mean() / stream.activity[inside].mean()))
     return Skim(edges, glances, sorted({*early_keys, *steady_keys, *spikes}), typical_share)
 
