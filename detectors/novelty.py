@@ -5,14 +5,18 @@ import numpy as np
 
 from vidtext import Frame
 
+from .exposure import GREY_LEVELS
+
 SIDE_PIXELS, LEVELS = 32, 12
 
 
 def novel_frames(weights: dict[Frame, int], least_novelty: float) -> dict[Frame, int]:
     """Novelty is a frame's distance from the nearest one kept, times the root of its share of the weight.
 
-    A frame that is passed over leaves its weight to that one.
+    A frame that is passed over leaves its weight to that one. Shots with no colour cannot be told apart, so all stay.
     """
+    if all(np.ptp(frame.image[::4, ::4], axis=2).mean() < GREY_LEVELS for frame in weights):
+        return weights
     palettes = {frame: _palette(frame.image) for frame in weights}
     first, *others = sorted(weights, key=lambda frame: -weights[frame])
     kept = {first: weights[first]}

@@ -178,8 +178,10 @@ class Describer:
     def _pass(
         self, video: Video, threads: int, timeline: bool, labels: LabelScorer | None, actors: ActorReader | None
     ) -> Pass:
-        quickly = not (self._thorough or timeline or labels)
-        skim = quickly and not actors and self._detectors.can_skim
+        quickly = not (self._thorough or timeline)
+        skim = quickly and not actors and self._detectors.can_skim and video.can_repeat
+        if skim and labels:  # they may be for something brief, in any part of a long video
+            skim = video.duration_seconds <= CLIP_SECONDS
         return Pass(video, threads, timeline, labels, actors, quickly=quickly, skim=skim)
 
     def _scorer_for(self, labels: Labels | None) -> LabelScorer | None:

@@ -98,7 +98,9 @@ class SceneReader:
             return replace(scene, repeats=True)
         if reading.labels:
             scored = [item for item in evidence if item.detector in self._open_vocabulary]
-            scores, best = reading.labels.score(scored, embeddings)
+            spared = self._open_vocabulary - {item.detector for item in scored}  # labels need them all the same
+            more, vectors = self._detectors.open_only.detect(frames, skipping=self._open_vocabulary - spared)
+            scores, best = reading.labels.score(scored + more, embeddings + vectors)
             scene = replace(scene, evidence=evidence + best, label_scores=scores)
         hypotheses = self._planner.hypotheses(scene.evidence, embeddings)
         return replace(scene, thumbnails=_thumbnails(frames.get(OVERVIEW, [])), hypotheses=hypotheses)

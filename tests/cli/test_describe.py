@@ -31,7 +31,7 @@ def test_the_example_gives_a_bird_and_its_feelings_as_the_readme_shows(cli, exam
     shown = re.search(r"vidtext describe examples/cockatoo.mp4\n(.*?)```", readme, re.DOTALL)[1]
     for output in (result.stdout, shown):
         sentence, states = output.splitlines()
-        bird = re.fullmatch(r"  (\w+): [\w-]+, [\w-]+, [\w-]+", states)[1]
+        bird = re.fullmatch(r"  (\w+): [\w-]+, [\w-]+, [\w-]+(?: \(weak\))?", states)[1]
         assert bird in BIRDS
         assert re.fullmatch(rf"[A-Z].* {bird} .+\.", sentence)
 
@@ -64,8 +64,10 @@ def test_a_rival_reading_lowers_the_confidence_and_is_an_alternative(short_clip)
 
 
 def test_the_answer_does_not_depend_on_threads_or_company(describer, described, example_clip, short_clip):
+    one, two = (vidtext.Describer(threads=n, thorough=True).describe(example_clip, end_seconds=3) for n in (1, 2))
+    assert len(one.embeddings) > 1  # so that there is work to share among threads
+    assert one.to_dict() == two.to_dict()
     alone = vidtext.Describer(threads=1).describe(example_clip, end_seconds=3)
-    assert len(alone.embeddings) > 1  # so that there are pictures to share among threads
     assert describer.describe(example_clip, end_seconds=3).to_dict() == alone.to_dict()
     together = describer.describe_many([example_clip, short_clip], end_seconds=3)
     assert [one.to_dict() for one in together] == [alone.to_dict(), described.to_dict()]

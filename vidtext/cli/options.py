@@ -52,7 +52,7 @@ DETECT_OPTIONS = [
         metavar="FILE",
         help="Also look for these nouns and activities, one a line.",
     ),
-    click.option("--thorough", is_flag=True, help="Read all of a video with both models, at half the speed or less."),
+    click.option("--thorough", is_flag=True, help="Decode all of a video, and always use both models. It is slower."),
     click.option("--knowledge", type=click.Path(), metavar="DIR", help="Use a folder from `vidtext mine`."),
     click.option("--device", default="cpu", metavar="cpu|cuda|auto", help="Where SigLIP runs.  [default: cpu]"),
 ]

@@ -38,7 +38,10 @@ class _Chooser:
         self._reach_seconds = min(sampling.tolerance_seconds, 0.5 / sampling.frames_per_second)
         self.best: EncodedPicture | None = None
 
-    def offer(self, picture: EncodedPicture) -> None:
+    def offer(self, picture: EncodedPicture, *, is_only_chance: bool = False) -> None:
+        if is_only_chance and not self._reach_seconds and not self._ticks.is_due(picture.seconds):
+            picture.wanted_by.append(self._sampling)  # a keyframe that may be all that is seen of its shot
+            return
         if self.best and picture.seconds >= self._ticks.next_seconds + self._reach_seconds - SLACK_SECONDS:
             self._take(self.best)
         if picture.seconds < self._ticks.next_seconds - self._reach_seconds - SLACK_SECONDS:
@@ -93,7 +96,7 @@ def mark_wanted(
                 break
             for sampling, chooser in zip(samplings, choosers, strict=True):
                 if not skim or skim.serves(sampling, picture.seconds):
-                    chooser.offer(picture)
+                    chooser.offer(picture, is_only_chance=bool(skim and picture.seconds in skim.glances))
             last_seconds = picture.seconds
         undecided = [picture, *(chooser.best for chooser in choosers if chooser.best)]
         settled_seconds = min(candidate.seconds for candidate in undecided)

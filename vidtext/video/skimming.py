@@ -140,13 +140,9 @@ def _joined(spans: Iterable[tuple[float, float]]) -> list[float]:
     return edges
 
 
-def _glances(
-    keys: Iterable[float], edges: list[float], early_keys: set[float], spacing_seconds: float
-) -> frozenset[float]:
-    glances: list[float] = []
+def _glances(keys: Iterable[float], edges: list[float], cuts: set[float], spacing_seconds: float) -> frozenset[float]:
+    glances = [-np.inf]
     for key in keys:
-        place = bisect_right(edges, key)
-        last_seen = max([-np.inf, *glances[-1:], *edges[max(0, place - 1) : place]])
-        if not place % 2 and key - last_seen >= (GAP_SECONDS if key in early_keys else spacing_seconds):
+        if not bisect_right(edges, key) % 2 and key - glances[-1] >= (GAP_SECONDS if key in cuts else spacing_seconds):
             glances.append(key)
-    return frozenset(glances)
+    return frozenset(glances[1:])

@@ -85,8 +85,9 @@ def _hits_in(
     stored, events = stored_scenes(store.statements(path)), record.get("timeline")
     scenes = stored if len(stored) > 1 else events or [whole]
     statements, is_short = events or scenes, whole["end_seconds"] - whole["start_seconds"] <= SHORT_CLIP_SECONDS
-    # A short clip's own sentence is of all of it, so it lets every scene through.
-    passes = np.array([filters.accept(one) for one in statements]) | (is_short and not events and filters.accept(whole))
+    passes = np.array([filters.accept(one) for one in statements])
+    if not passes.any() and is_short and not events:  # a short clip's own sentence is of all its scenes
+        passes[:] = filters.accept(whole)
     if not (passes.any() and (pictures := store.embeddings(path))) or renames.is_old_name(record):
         return
     order = np.argsort(pictures[1], kind="stable")
