@@ -19,7 +19,7 @@ from scripts.planner_fitting import actions
 from scripts.planner_fitting.clips import FOLDS, Clip, Detectors, captioned_clips
 from scripts.planner_fitting.reports import PURSUIT
 from vidtext import Evidence, Settings
-from vidtext.actors.pursuit import LIKELY, PursuitModel, features, pursuit_verbs
+from vidtext.actors.pursuit import PursuitModel, features, pursuit_verbs
 from vidtext.core.files import atomically, cache_folder
 from vidtext.feelings import Feelings
 from vidtext.knowledge import DEFAULT_FOLDER, Knowledge
@@ -27,7 +27,7 @@ from vidtext.knowledge.labels import LabelReader
 from vidtext.video import read_frames
 
 MSRVTT_STRIDE = 8  # tracking is slow
-FALSE_FOLLOWINGS = 0.03  # the share of clips with no pursuit in which one actor may be said to follow another
+FALSE_FOLLOWINGS, FALSE_PURSUITS = 0.03, 0.005  # the shares of clips with no pursuit that may be said to have each
 
 
 def followings(clip: Clip, tracker: actors.ActorTracker) -> list[Evidence]:
@@ -46,8 +46,9 @@ def fit(pairs: dict[Clip, tuple[Evidence, float]], clips: list[Clip]) -> Pursuit
     truth = np.array([clip.collection == "chases" for clip in clips if clip in pairs])
     fitted = LogisticRegression().fit(inputs, truth)
     false = np.sort(fitted.predict_proba(inputs[~truth])[:, 1])[::-1]
-    least = min(LIKELY, false[int(FALSE_FOLLOWINGS * (len(clips) - truth.sum()))] + 0.01)
-    return PursuitModel(fitted.coef_[0].round(3).tolist(), round(float(fitted.intercept_[0]), 3), round(least, 2))
+    allowed = (int(share * (len(clips) - truth.sum())) for share in (FALSE_FOLLOWINGS, FALSE_PURSUITS))
+    thresholds = (round(float(false[count]) + 0.01, 2) for count in allowed)
+    return PursuitModel(fitted.coef_[0].round(3).tolist(), round(float(fitted.intercept_[0]), 3), *thresholds)
 
 
 def main() -> None:
@@ -75,7 +76,7 @@ def main() -> None:
     for name in dict.fromkeys(clip.collection for clip in clips):
         some = [clip for clip in clips if clip.collection == name]
         found = [(models[one.fold], models[one.fold].probability(*pairs[one])) for one in some if one in pairs]
-        pursuits, follows = np.sum([(chance >= LIKELY, chance >= model.least) for model, chance in found], axis=0)
+        pursuits, follows = np.sum([(chance >= model.sure, chance >= model.least) for model, chance in found], axis=0)
         print(f"{name}, out of fold: of {len(some)}, a pursuit in {pursuits}, and at least a following in {follows}")
 
 

@@ -109,7 +109,7 @@ def test_annotate_says_what_describe_says(describer, example_clip):
 
 def test_halving_a_large_picture_keeps_its_colours(tmp_path):
     tags = "-vf scale=out_color_matrix=bt709:out_range=full -colorspace bt709 -color_range pc"
-    ffmpeg(f"-f lavfi -i color=0x30A060:s=1920x1080:d=0.1 {tags} {H264} {{}}", tmp_path / "green.mp4")
-    (frame,) = read_frames(tmp_path / "green.mp4", OVERVIEW)
-    assert frame.image.shape == (224, 398, 3)
+    ffmpeg(f"-f lavfi -i color=0x30A060:s=1920x1080:d=4 {tags} {H264} {{}}", tmp_path / "green.mp4")
+    (frame, *_), video = skimmed(tmp_path / "green.mp4")
+    assert video.skim and frame.image.shape == (224, 398, 3)
     assert frame.image[100, 100].tolist() == pytest.approx([0x30, 0xA0, 0x60], abs=4)

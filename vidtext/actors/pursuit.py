@@ -14,7 +14,7 @@ from vidtext.knowledge import own_or_shipped
 from vidtext.knowledge.labels import LabelReader
 
 FILE = "pursuit.json"
-LIKELY = 0.5
+FOLLOW = "follow"  # the tracker's own word
 FLOOR = 0.01  # of each feature, whose log is taken
 
 
@@ -39,7 +39,8 @@ class PursuitModel(NamedTuple):
 
     slopes: list[float]
     bias: float
-    least: float = LIKELY  # from this probability up to LIKELY, one is said only to follow the other
+    least: float  # from this probability, one is said to follow the other
+    sure: float  # and from this, to chase
 
     @classmethod
     def load(cls, folder: Path) -> "PursuitModel":
@@ -49,15 +50,20 @@ class PursuitModel(NamedTuple):
         (folder / FILE).write_text(json.dumps(self._asdict()) + "\n", encoding="utf-8")
 
     def choose(self, followings: Iterable[Evidence], verbs: Mapping[str, float]) -> list[Evidence]:
-        """With nobody in two. The verb of a likely one is the likeliest of `verbs`."""
+        """With nobody in two. The verb of a sure one is the likeliest of `verbs`."""
         scored = [replace(item, probability=self.probability(item, sum(verbs.values()))) for item in followings]
         kept: list[Evidence] = []
         for item in sorted(scored, key=lambda item: -item.probability):
             taken = {key for one in kept for key in (one.track_id, one.other_track_id)}
             if item.probability >= self.least and taken.isdisjoint((item.track_id, item.other_track_id)):
-                is_named = verbs and item.probability >= LIKELY
+                is_named = verbs and item.probability >= self.sure
                 kept.append(replace(item, label=max(verbs, key=verbs.__getitem__)) if is_named else item)
         return kept
+
+    def checked(self, link: Evidence, in_whole: float, in_crops: float) -> Evidence:
+        """Only a following, if the crops put it under even odds. A wide shot of walkers can look like a chase."""
+        odds_factor = ((in_crops + FLOOR) / (in_whole + FLOOR)) ** self.slopes[-1]
+        return link if link.probability * odds_factor >= 1 - link.probability else replace(link, label=FOLLOW)
 
     def probability(self, following: Evidence, in_motion: float) -> float:
         terms = zip(self.slopes, features(following, in_motion), strict=True)

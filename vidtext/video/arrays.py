@@ -13,7 +13,6 @@ from vidtext.core.description import VideoFacts
 from vidtext.core.evidence import Frame, Sampling
 from vidtext.video.bars import PROBE_SIDE_PIXELS, content_box
 from vidtext.video.container import Unreadable, check_size
-from vidtext.video.halving import Halves
 from vidtext.video.pictures import Converter, Shot
 from vidtext.video.selection import SLACK_SECONDS, Ticks
 
@@ -45,7 +44,7 @@ class ArrayReader:
             if due := [sampling for sampling in samplings if ticks[sampling].is_due(frame.seconds)]:
                 for sampling in due:
                     ticks[sampling].serve(frame.seconds)
-                yield Shot(picture := _picture(frame), frame.seconds, 1.0, due, converters, Halves(picture))
+                yield Shot(_picture(frame), frame.seconds, 1.0, due, converters)
 
     def _in_range(self) -> Iterator[Frame]:
         last_seconds, first_seconds = None, 0.0

@@ -96,9 +96,8 @@ class FileReader:
                     max(decoded.seconds, self._range[0]),
                     sorted(decoded.wanted_by, key=samplings.index),
                 )
-                yield Shot(
-                    decoded.picture, seconds, decoded.pixel_aspect, wanted_by, converters, Halves(decoded.picture)
-                )
+                halves = Halves(decoded.picture) if self.skim else None
+                yield Shot(decoded.picture, seconds, decoded.pixel_aspect, wanted_by, converters, halves)
         if not converters and self._range[0] < max(self.duration_seconds, 1e-6):
             raise Unreadable(_TOO_DAMAGED if self._damage.faults else "none of its frames can be decoded")
 

@@ -36,7 +36,7 @@ class Converter:
         self._orientation = self._orientation or _orientation(picture)
         sideways, row_step, column_step = self._orientation
         size = self._scaled_size(picture.width * pixel_aspect, picture.height, sideways)
-        image = self._rgb(picture, halves or Halves(picture), *size)
+        image = self._rgb(picture, halves, *size)
         image = (image.swapaxes(0, 1) if sideways else image)[::row_step, ::column_step]
         if bars_are_lit(image, crop := self.crop):  # they were not constant after all
             self.crop = WHOLE
@@ -66,12 +66,12 @@ class Converter:
             self._size = size
         return self._size
 
-    def _rgb(self, picture: av.VideoFrame, halves: Halves, width: int, height: int) -> np.ndarray:
+    def _rgb(self, picture: av.VideoFrame, halves: Halves | None, width: int, height: int) -> np.ndarray:
         # Players take untagged HD for BT.709, where swscale would take it for BT.601.
         is_hd = max(picture.width, picture.height) >= 1280 or min(picture.width, picture.height) > 576
         untagged = picture.colorspace == _UNSPECIFIED_MATRIX and picture.format.name.startswith(("yuv4", "nv"))
         transfer = picture.color_trc
-        picture = halves.at_least(width, height)
+        picture = halves.at_least(width, height) if halves else picture
         if picture.interlaced_frame:
             picture = _whole_line_pairs(picture)
             rows = max(1, picture.height // 2)
@@ -96,7 +96,7 @@ class Shot(NamedTuple):
     pixel_aspect: float
     wanted_by: list[Sampling]
     converters: dict[Sampling, Converter]
-    halves: Halves
+    halves: Halves | None = None  # they give a slightly softer frame, so only a skim has them
 
     def frame(self, sampling: Sampling) -> Frame:
         converter = self.converters[sampling]
