@@ -153,6 +153,8 @@ class ActorReader:
             start, end = max(track.seconds[0], window.start_seconds), track.seconds[-1] + SIGHTING_SECONDS
             is_to_the_end = end + SIGHTING_SECONDS >= window.end_seconds
             scene = Scene(start, window.end_seconds if is_to_the_end else end, evidence, embeddings, [], hypotheses)
+            if embeddings:
+                entries[track.id].pursuing = sum(self._pursuing(scene).values())
             return _Seen(track, entries[track.id], scene)
 
         return list(ordered_map(read, ranked, self._threads))
@@ -177,7 +179,7 @@ class ActorReader:
     def _events(self, seen: list[_Seen], part: _Part, whole: Scene) -> Iterator[ActorEvent]:
         seen = sorted(seen, key=lambda one: -one.track.prominence)
         links = [
-            item if self._is_users else self._checked(item, seen, whole)
+            item if self._is_users else self._checked(item, part, whole)
             for item in part.activities
             if item.other_track_id in part.entries
             if any(one.track.id in (item.track_id, item.other_track_id) and _overlaps(item, one.scene) for one in seen)
@@ -209,10 +211,9 @@ class ActorReader:
             entry.add_event(event)
             yield event
 
-    def _checked(self, link: Evidence, seen: list[_Seen], whole: Scene) -> Evidence:
-        pair = [one for one in seen if one.track.id in (link.track_id, link.other_track_id) and one.scene.embeddings]
-        in_whole, *in_crops = (sum(self._pursuing(scene).values()) for scene in (whole, *(one.scene for one in pair)))
-        return self._pursuit.checked(link, in_whole, max(in_crops)) if pair else link
+    def _checked(self, link: Evidence, part: _Part, whole: Scene) -> Evidence:
+        pair = (entry for key, entry in part.entries.items() if key in (link.track_id, link.other_track_id))
+        return self._pursuit.checked(link, sum(self._pursuing(whole).values()), max(one.pursuing for one in pair))
 
     def _as_done_to(self, said: Statement, suffered: Hypothesis, scene: Scene) -> Statement:
         """An actor's feelings come from what is done to it, more than from what it does meanwhile."""

@@ -20,6 +20,7 @@ class Entry:
     label: str
     is_named: bool = False  # its label is settled
     read_seconds: float | None = None  # when its crop was last read
+    pursuing: float = 0.0  # the probability that the video model then gave to verbs of pursuit
     boxes: list[TimedBox] = field(default_factory=list)
     events: list[ActorEvent] = field(default_factory=list)
 
