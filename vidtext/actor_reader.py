@@ -1,7 +1,6 @@
 """The pipeline again, for each actor: its track gives crops, which are read as a whole picture is."""
 
 import math
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -34,6 +33,7 @@ TRACKER = "tracker"
 WINDOW_SECONDS, READ_SECONDS = 5, 2.4  # an actor's event lasts about the first, and its middle is read
 # Readings cost most of the time, so in a crowd only the most prominent actors get them.
 FIRST_READINGS, READINGS_PER_SECOND, MAX_SAVED_READINGS = 4, 0.3, 6
+NAMING_SECONDS = 1.8  # somebody who is just coming in is half out of view
 LONE_SIZE = 0.35  # a lone actor this large is what the whole picture shows
 
 
@@ -168,13 +168,15 @@ class ActorReader:
         return {one: crops[:: max(1, round(rate / one.frames_per_second))] for one in self._tools.detectors.samplings}
 
     def _name(self, seen: Sequence[_Seen]) -> None:
-        """A label is settled by the first part in which the actor is read. A user's own stays."""
-        votes: dict[TrackId, Counter[str]] = {one.entry.id: Counter() for one in seen}
-        for _, entry, scene in seen:
-            votes[entry.id].update(self._readings.votes(scene.hypotheses, entry.label))
-        for _, entry, _ in seen:
-            if votes[entry.id] and not (entry.is_named or self._is_users):
-                entry.label, entry.is_named = votes[entry.id].most_common(1)[0][0], True
+        """A label is settled once the actor has been read for long enough. A user's own stays."""
+        unnamed = [one for one in seen if one.entry.voted_seconds < NAMING_SECONDS and not self._is_users]
+        for _, entry, scene in unnamed:
+            if votes := self._readings.votes(scene.hypotheses, entry.label):
+                entry.votes.update({noun: share * scene.seconds for noun, share in votes.items()})
+                entry.voted_seconds += scene.seconds
+        for _, entry, _ in unnamed:
+            if entry.voted_seconds >= NAMING_SECONDS:
+                entry.label = entry.votes.most_common(1)[0][0]
 
     def _events(self, seen: list[_Seen], part: _Part, whole: Scene) -> Iterator[ActorEvent]:
         seen = sorted(seen, key=lambda one: -one.track.prominence)

@@ -67,7 +67,7 @@ def rows_of(annotations, folder, **options):
 
 def test_parquet_with_embeddings(annotations, cli, tmp_path):
     result = cli("export", annotations, "-o", tmp_path / "a.parquet", "--by", "event", "--embeddings")
-    assert "wrote 5 events" in result.stderr and "1 with nothing to see, 1 failed" in result.stderr
+    assert "exported 5 events" in result.stderr and "1 with nothing to see, 1 failed" in result.stderr
     rows = pyarrow.parquet.read_table(tmp_path / "a.parquet").to_pylist()
     assert [row["sentence"] for row in rows[:4]] == [event.sentence for event in EVENTS]
     assert [np.argmax(row["embedding"]) for row in rows[:4]] == [1, 13, 20, 30] and rows[4]["embedding"] == []

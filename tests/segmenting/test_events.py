@@ -121,3 +121,9 @@ def test_a_spherical_video_is_read_through_a_flat_view(describer, short_clip, tm
     said = describer.describe(tag_as_spherical(tmp_path / "sphere.mp4"))
     assert "bird" in describer.knowledge.lexicon.generalisations(said.subject)
     assert said.embeddings[0].vector @ flat > warped @ flat + 0.05
+
+
+def test_a_cut_between_dark_shots_is_a_cut():
+    frames = [Frame((RED if index < 8 else RED[::-1, ::-1] // 2 + 20) // 2, index / 4) for index in range(16)]
+    parts = list(read_parts(Video(frames), [], timeline=True))
+    assert [(part.start_seconds, part.follows_cut) for part in parts] == [(0, False), (2, True)]

@@ -139,3 +139,10 @@ def test_light_damage_in_every_keyframe_is_read_with_a_warning(scene, tmp_path):
     with Video(tmp_path / "clip.mp4") as video:
         assert [frame.seconds for _, frame in video.frames([Sampling()])] == [0, 1, 2, 3]
     assert video.warnings == ["the video is damaged: 0 of 80 frames (0%) decoded cleanly"]
+
+
+def test_a_transport_stream_is_read_on_past_a_large_hole(scene, tmp_path):
+    ffmpeg("-i {} -c copy {}", scene, path := tmp_path / "hole.ts")
+    data = path.read_bytes()
+    path.write_bytes(data[: len(data) // 3] + bytes(188 * 1000) + data[len(data) // 3 :])
+    assert times(path) == [0, 1, 2, 3]

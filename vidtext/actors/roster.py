@@ -1,5 +1,6 @@
 """Gathers a video's actors, part by part."""
 
+from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 
@@ -18,7 +19,8 @@ MAX_EVENT_GAP_SECONDS = 1.5
 class Entry:
     id: TrackId
     label: str
-    is_named: bool = False  # its label is settled
+    votes: Counter[str] = field(default_factory=Counter)  # for its label, until that is settled
+    voted_seconds: float = 0.0
     read_seconds: float | None = None  # when its crop was last read
     pursuing: float = 0.0  # the probability that the video model then gave to verbs of pursuit
     boxes: list[TimedBox] = field(default_factory=list)

@@ -41,6 +41,8 @@ def command(annotations: Path, output: Path, **options: Any) -> None:
 
     done = export(annotations, output, **options)
     rows = f"{done.rows} {done.by}{'s' * (done.rows != 1)}"
-    causes = ", ".join(f"{count} {cause}" for cause, count in done.left_out.items())
+    causes = ", ".join(
+        f"{count} {'copy' if (count, cause) == (1, 'copies') else cause}" for cause, count in done.left_out.items()
+    )
     copies = f". The copies are listed in {output}.dropped.csv" if done.copies else ""
-    warn(f"wrote {rows} to {output}{causes and '. Clips left out: '}{causes}{copies}")
+    warn(f"exported {rows} to {output}{causes and '. Clips left out: '}{causes}{copies}")

@@ -15,6 +15,7 @@ from vidtext.video.change import MIN_MOVING_SHARE, changed_pixels, small_grey
 
 CUT_DISTANCE = 0.25
 JUMP_DISTANCE, JUMP_RATIO, STEADY_SHARE = 0.015, 1.4, 0.15  # a cut between two takes from one camera
+LEAP_RATIO = 3
 # These count steps, of which there are four a second.
 FLASH_STEPS = 2  # a picture that comes back this soon was only flashed
 REACH = 3  # on each side of a dissolve's middle, or of a start or stop
@@ -44,7 +45,11 @@ class Look(NamedTuple):
 class Gap(NamedTuple):
     """Pictures that were skimmed over."""
 
-    may_cut: bool  # their packets suggest a cut, without which it takes twice the distance to show one
+    may_cut: bool  # as their packets suggest
+
+    @property
+    def cut_distance(self) -> float:
+        return CUT_DISTANCE * (0.8 if self.may_cut else 2)
 
 
 @dataclass
@@ -66,6 +71,8 @@ def mark_boundaries(steps: Iterable[Step]) -> Iterator[Step]:
     """The same steps, each about a second late, with their measures and boundaries filled in."""
     for window, place in _windows(_measured(_without_flashes(steps)), behind=LOOKAHEAD, ahead=LOOKAHEAD):
         near = window[max(0, place - REACH) : place + REACH + 1]
+        if _is_lone_leap(window, place):
+            window[place].boundary = "cut"
         is_continuous = LOOKAHEAD <= place < len(window) - LOOKAHEAD and not any(step.gap for step in window)
         if is_continuous and not any(step.boundary == "cut" for step in near):
             if _is_dissolve(window, place):
@@ -93,7 +100,7 @@ def _measured(steps: Iterable[Step]) -> Iterator[Step]:
         step.distance, step.moved_share = step.look.distance(before.look), step.look.moved_share(before.look)
         step.drift = 0 if any(one.gap for one in window[1:]) else step.look.distance(window[0].look)
         margin = 0 if before.boundary or before.gap else before.distance / 2
-        if step.distance > CUT_DISTANCE + (CUT_DISTANCE * (not step.gap.may_cut) if step.gap else margin):
+        if step.distance > (step.gap.cut_distance if step.gap else CUT_DISTANCE + margin):
             step.boundary = "cut"
         yield step
 
@@ -102,6 +109,14 @@ def _is_dissolve(window: Sequence[Step], place: int) -> bool:
     """Whether the picture drifts far, and more about this step than about those beside it."""
     before, here, after = (window[at + REACH].drift for at in (place - 1, place, place + 1))
     return before <= here > after and here > CUT_DISTANCE + window[place - REACH].drift / 2
+
+
+def _is_lone_leap(window: Sequence[Step], place: int) -> bool:
+    """Two shots of one scene are not far apart, but much further than the steps on either side."""
+    steps = window[max(0, place - 1) : place + 2]
+    if len(steps) < 3 or any(step.gap for step in steps):
+        return False
+    return steps[1].distance > max(CUT_DISTANCE / 2, LEAP_RATIO * max(steps[0].distance, steps[2].distance))
 
 
 def _is_jump(window: Sequence[Step], place: int) -> bool:

@@ -24,6 +24,7 @@ _FORMATS = (
 )
 # Before 19, PyAV refuses a file whose tags are not UTF-8 unless told otherwise. From 19 on it has no such option.
 _ANY_TAGS: dict[str, Any] = {"metadata_errors": "replace"} if int(av.__version__.split(".")[0]) < 19 else {}
+_RESYNC_BYTES = str(1 << 28)  # an MPEG-TS file is read on past a hole this large
 _JPEG = b"\xff\xd8\xff"
 _STILL = "it is a still picture, not a video"
 # A file object's failures come out of PyAV as they were raised.
@@ -110,7 +111,7 @@ def _demuxer(file: io.FileIO, format_name: str | None) -> InputContainer:
         file,
         "r",
         format=format_name,
-        container_options={"protocol_whitelist": "none", "format_whitelist": _FORMATS},
+        container_options={"protocol_whitelist": "none", "format_whitelist": _FORMATS, "resync_size": _RESYNC_BYTES},
         options={"max_pixels": str(MAX_PIXELS), "skip_frame": "all"},  # probing need not decode
         **_ANY_TAGS,
     )

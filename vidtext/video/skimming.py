@@ -10,7 +10,7 @@ import numpy as np
 from vidtext.core.evidence import CLIP_SECONDS, CUT_WATCH, OVERVIEW, PART_SECONDS, WINDOW_SECONDS, Sampling
 from vidtext.video.packets import EncodedPicture
 
-MIN_SAVED_PIXELS = 16_000_000  # fewer are decoded in half the time that one picture takes to encode
+MIN_SAVED_PIXELS = 16_000_000  # in a clip; fewer are decoded in half the time that one picture takes to encode
 MIN_PICTURES_PER_SECOND = 8
 # These two grow with the pictures' side, and are given for 640 x 360.
 GLANCE_SECONDS = 0.7  # the least between keyframes that are seen alone, but for cuts
@@ -71,7 +71,8 @@ def plan_skim(pictures: Iterable[EncodedPicture], picture_pixels: int, start_sec
     keys = stream.keys[stream.keys >= times[0]].tolist()
     glances = _glances(keys, edges, set(early_keys), np.clip(GLANCE_SECONDS * side, GLANCE_SECONDS, WINDOW_SECONDS))
     inside = np.searchsorted(edges, found["seconds"], "right") % 2 == 1
-    if (np.count_nonzero(~inside & (found["seconds"] >= times[0])) - len(glances)) * picture_pixels < MIN_SAVED_PIXELS:
+    skipped = np.count_nonzero(~inside & (found["seconds"] >= times[0])) - len(glances)
+    if skipped * picture_pixels < MIN_SAVED_PIXELS * parts * (1 + (parts > 1)):  # its events' times suffer too
         return None
     typical_share = min(1.0, float(stream.activity.mean() / stream.activity[inside].mean()))
     return Skim(edges, glances, sorted({*early_keys, *steady_keys, *spikes}), typical_share)

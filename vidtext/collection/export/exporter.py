@@ -78,5 +78,5 @@ def export(
         with replacing(copies_file) as scratch, scratch.open("wb") as file:
             file.writelines(csv_lines(["dropped", "kept"], sorted(copies.items())))
     if unknown := reviewed.marks.keys() - selection.reviewed:
-        log.warning("%d clips in %s, such as %s, are not in %s", len(unknown), decisions, min(unknown), annotations)
+        log.warning("%s lacks %d of the clips in %s, such as %s", annotations, len(unknown), decisions, min(unknown))
     return Exported(selection.count, by, selection.left_out, copies, copies_file if unique else None)

@@ -1,10 +1,11 @@
 """Ranks the spans of one annotation file. All vectors stream past once; only the best clips are then looked at."""
 
 import heapq
-import itertools
 from collections.abc import Generator, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
+from functools import partial
+from itertools import compress, count
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +13,7 @@ import numpy as np
 from vidtext.collection.filters import Filters
 from vidtext.collection.search.hit import Hit
 from vidtext.collection.search.scoring import SHORT_CLIP_SECONDS, Query, as_score
-from vidtext.collection.search.spans import scene_numbers, spans_of
+from vidtext.collection.search.spans import Span, scene_numbers, spans_of
 from vidtext.collection.store.coverage import check_coverage, report_damage
 from vidtext.collection.store.line_index import LineIndex
 from vidtext.collection.store.moments import MomentStore, store_path
@@ -34,7 +35,7 @@ def ranked_hits(annotations: Path, query: Query, filters: Filters) -> Generator[
             check_coverage(index, Encoder.name)
         store = stack.enter_context(MomentStore(annotations))
         bounds = _bounds(index, query, filters)
-        renames, order = Renames(index, bounds), itertools.count()
+        renames, order = Renames(index, bounds), count()
         paths, values = list(bounds), np.fromiter(bounds.values(), float, len(bounds))
         waiting: list[tuple[float, int, Hit]] = []
         for place in np.argsort(-values, kind="stable"):
@@ -78,6 +79,10 @@ def _best_of_each(batch: Moments, scores: np.ndarray) -> Iterator[tuple[str, flo
     return zip(batch.keys, np.maximum.reduceat(scores, batch.starts).tolist() if batch.keys else (), strict=True)
 
 
+def _overlap(span: Span, statement: Record) -> float:
+    return min(span.end_seconds, statement["end_seconds"]) - max(span.start_seconds, statement["start_seconds"])
+
+
 def _hits_in(
     record: Record, annotations: Path, store: MomentStore, query: Query, filters: Filters, renames: Renames
 ) -> Iterator[tuple[float, Hit]]:
@@ -100,7 +105,7 @@ def _hits_in(
     said = scene_numbers(seconds, statements)
     groups = np.where(passes[said], said if events else 0, -1)
     for place, span in enumerate(spans_of(seconds, cosines, scenes, groups, query.weights.span_margin)):
-        score, statement = as_score(span.cosine), statements[said[span.best]]
+        score, statement = as_score(span.cosine), max(compress(statements, passes), key=partial(_overlap, span))
         if place and is_short and not events and score < 0.5:  # it would crowd out other clips
             return
         is_all = is_short and (span.start_seconds, span.end_seconds) == (whole["start_seconds"], whole["end_seconds"])
