@@ -26,7 +26,7 @@ from vidtext.models.siglip import pool
 from vidtext.video import read_frames
 
 NOVELTIES = np.arange(0, 0.2, 0.01)
-CIDER_TO_SPEND = 0.6  # on fewer frames
+CIDER_TO_SPEND = 0.2  # on fewer frames; doing without the video model costs more
 MISSED_ACTIONS = 0.01  # the share of action clips, from places that the fit did not see, that may go unwatched
 EVENT_SHARE = 0.15  # of a clip's captions, that must name an event for it to count as one
 
