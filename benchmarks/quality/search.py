@@ -29,8 +29,8 @@ from vidtext.video import Video
 
 FOLDS = 5
 CLIPS_JOINED, JOINED_VIDEOS = 8, 8
-RANKING_TRIALS = {"context": (0, 0.4, 0.8), "motion": (0, 0.25, 0.5)}
-SPAN_TRIALS = {"span_margin": (0, 0.015, 0.025, 0.04, 0.06)}
+RANKING_TRIALS = {"context": (0, 0.4, 0.8), "motion": (0, 0.15, 0.3), "centring": (0, 0.4, 0.8)}
+SPAN_TRIALS = {"span_margin": (0, 0.025, 0.05), "span_share": (0, 0.5, 0.6, 0.7, 0.8, 0.9)}
 
 encoders = cache(Encoders)
 query_for = cache(lambda text: Query(text, encoders()))

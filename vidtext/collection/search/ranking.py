@@ -104,7 +104,7 @@ def _hits_in(
         cosines += by_scene[scene_numbers(seconds, scenes)]
     said = scene_numbers(seconds, statements)
     groups = np.where(passes[said], said if events else 0, -1)
-    for place, span in enumerate(spans_of(seconds, cosines, scenes, groups, query.weights.span_margin)):
+    for place, span in enumerate(spans_of(seconds, cosines, scenes, groups, query.weights)):
         score, statement = as_score(span.cosine), max(compress(statements, passes), key=partial(_overlap, span))
         if place and is_short and not events and score < 0.5:  # it would crowd out other clips
             return

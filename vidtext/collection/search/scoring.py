@@ -27,19 +27,27 @@ SHORT_CLIP_SECONDS = 30.0  # one sentence covers this much
 
 class Weights(NamedTuple):
     context: float = 0.4  # the share of a short clip's mean frame in each moment's score
-    motion: float = 0.25  # of the video model's cosine
-    span_margin: float = 0.025  # a span takes in the neighbours that score within this of its best moment
+    motion: float = 0.15  # of the video model's cosine
+    centring: float = 0.4  # some frames match every text, and lose this share of their score for the mean one
+    # A span takes in the neighbours that score within a margin of its best moment: this, or if it is larger,
+    span_margin: float = 0.025
+    span_share: float = 0.7  # this share of that moment's lead over the video's median
 
 
 class Encoders:
     def __init__(self) -> None:
         self.pictures, self.motion = Encoder(threads=1), VideoEncoder(threads=1)
+        self._knowledge = Knowledge()
+
+    @cached_property
+    def picture_means(self) -> tuple[np.ndarray, np.ndarray]:
+        """The mean text and the mean picture."""
+        return self._knowledge.vectors.mean, self._knowledge.fitted.mean_picture
 
     @cached_property
     def motion_means(self) -> tuple[np.ndarray, np.ndarray]:
         """The mean text and the mean window, about which the video model's vectors differ."""
-        knowledge = Knowledge()
-        return knowledge.motion_vectors.mean, knowledge.fitted.verb_model.mean_window
+        return self._knowledge.motion_vectors.mean, self._knowledge.fitted.verb_model.mean_window
 
 
 class Query:
@@ -57,7 +65,9 @@ class Query:
 
     def of_pictures(self, moments: Moments) -> np.ndarray:
         (query, discount), starts = self._picture, moments.starts
-        cosines = np.einsum("ij,j->i", moments.vectors, query)
+        mean_text, mean_picture = self._encoders.picture_means
+        usual = self.weights.centring * mean_text
+        cosines = np.einsum("ij,j->i", moments.vectors, query - usual) + usual @ mean_picture
         spread = np.maximum.reduceat(moments.seconds, starts) - np.minimum.reduceat(moments.seconds, starts)
         shares = np.repeat(self.weights.context * (spread <= SHORT_CLIP_SECONDS), moments.counts)
         means = np.repeat(np.add.reduceat(cosines, starts) / moments.counts, moments.counts)

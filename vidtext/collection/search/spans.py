@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from vidtext.collection.search.scoring import Weights
 from vidtext.collection.store.records import Record
 
 
@@ -21,7 +22,7 @@ def scene_numbers(seconds: np.ndarray, scenes: Sequence[Record]) -> np.ndarray:
 
 
 def spans_of(
-    seconds: np.ndarray, cosines: np.ndarray, scenes: Sequence[Record], groups: np.ndarray, margin: float
+    seconds: np.ndarray, cosines: np.ndarray, scenes: Sequence[Record], groups: np.ndarray, weights: Weights
 ) -> Iterator[Span]:
     """The best first, and no two that overlap. `seconds` rise, and each stands for its share of its scene.
 
@@ -35,12 +36,13 @@ def spans_of(
     )
     starts[1:][shares_scene] = ends[:-1][shares_scene] = middles[shares_scene]
     free = groups >= 0
+    floors = cosines - np.maximum(weights.span_margin, weights.span_share * (cosines - np.median(cosines)))
 
     def joins(moment: int, best: int, edge: int) -> bool:
         if not (0 <= moment < len(seconds) and free[moment] and groups[moment] == groups[best]):
             return False
         is_next = starts[max(moment, edge)] <= ends[min(moment, edge)] + 1e-3
-        return is_next and cosines[moment] >= cosines[best] - margin
+        return is_next and cosines[moment] >= floors[best]
 
     for best in np.argsort(-cosines, kind="stable").tolist():
         if free[best]:
