@@ -1,9 +1,11 @@
 """What the benchmarks share: making clips, and measuring a command with all its processes."""
 
+import gc
 import os
 import subprocess
 import sys
 import time
+import timeit
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -43,6 +45,16 @@ def copies(clip: Path, folder: Path, count: int) -> Path:
         (folder / f"{number // 100}").mkdir(parents=True, exist_ok=True)
         os.link(clip, folder / f"{number // 100}" / f"{number}.mp4")
     return folder
+
+
+def seconds_of(call, repeats=1):
+    """The best of some."""
+    return min(timeit.repeat(call, gc.enable, number=1, repeat=repeats))
+
+
+def process_seconds(command: list[str], repeats: int = 1) -> float:
+    """With no sampling of its memory, which would take a tenth of a short process's cores."""
+    return seconds_of(lambda: subprocess.run(command, check=True, capture_output=True), repeats)
 
 
 def measure(command: list[str], *, cores: int = 2) -> Usage:

@@ -1,4 +1,4 @@
-"""The same peer on llama.cpp, in 8 bits. benchmarks/README.md says how to convert it."""
+"""The same peer on llama.cpp. benchmarks/README.md says how to convert it."""
 
 import base64
 import io

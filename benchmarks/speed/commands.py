@@ -4,16 +4,16 @@ Cold is a whole process; warm is a Python call with the models loaded. The peer 
 """
 
 import argparse
+import gc
 import os
 import shutil
 import subprocess
 import tempfile
-import time
 from pathlib import Path
 
 import vidtext as api
 from benchmarks.footage import H264, joined
-from benchmarks.measuring import DATA, ffmpeg, measure, vidtext
+from benchmarks.measuring import DATA, ffmpeg, measure, seconds_of, vidtext
 from benchmarks.peer import Peer
 from vidtext.video import Video, find_clips
 
@@ -40,15 +40,6 @@ def still_video(inputs):
     return target
 
 
-def seconds_of(call, repeats=1):
-    def once():
-        started = time.perf_counter()
-        call()
-        return time.perf_counter() - started
-
-    return min(once() for _ in range(repeats))
-
-
 def print_row(*cells):
     print("| " + " | ".join(cell or "" for cell in cells) + " |", flush=True)
 
@@ -72,6 +63,7 @@ def short_row(describer, peer, size, clips):
 def describing(footage, inputs, work):
     describer, peer = api.Describer(), Peer()
     peer.describe(footage[0], one_frame=True)
+    gc.freeze()  # or each system would pay for collecting the other's objects
     for form in SHORT_VIDEOS:
         short_row(describer, peer, "{}p {}, {} s".format(*form), short_videos(footage, inputs, *form))
     native = [clip for clip in find_clips(DATA / "chase" / "videos") if describer.describe(clip).video.height == 1080]

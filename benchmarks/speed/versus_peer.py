@@ -1,14 +1,14 @@
 """Speed against the peer, on the same clips in the same run."""
 
 import argparse
+import gc
 import subprocess
 import sys
-import time
 from functools import partial
 from pathlib import Path
 
 import vidtext
-from benchmarks.measuring import DATA, measure
+from benchmarks.measuring import DATA, measure, process_seconds, seconds_of
 from benchmarks.peer import Peer
 from benchmarks.peer_llama import LlamaPeer
 from vidtext.evaluation.captions import read_captioned_clips
@@ -21,9 +21,8 @@ def peer_says(peer, clips, *, one_frame):
 
 def seconds_each(describe, clips):
     describe(find_clips(DATA / "actions" / "fights")[:1])  # a clip that loads every model
-    started = time.perf_counter()
-    describe(clips)
-    return (time.perf_counter() - started) / len(clips)
+    gc.freeze()  # or each system would pay for collecting the other's objects
+    return seconds_of(lambda: describe(clips)) / len(clips)
 
 
 def main() -> None:
@@ -56,12 +55,13 @@ def main() -> None:
         print(f"| {name} | {cost:.3f} | {seconds['peer'] / cost:.1f} | {seconds['peer, one frame'] / cost:.1f} |")
 
     said = sorted(describer.describe_many(clips), key=lambda one: abs(one.duration_seconds - 10))
-    print("\nA whole process on the clip nearest to 10 s, best of three")
+    print("\nA whole process on the clip nearest to 10 s, best of two")
     for encoders, kind in ((1, "that the pictures settle"), (2, "that needs the video model")):
         clip = next(one for one in said if len({embedding.encoder for embedding in one.embeddings}) == encoders)
         for name, command in (("vidtext", ["-m", "vidtext", "describe"]), ("peer", ["-m", "benchmarks.peer", "--"])):
-            cost = min(measure([sys.executable, *command, clip.path]) for _ in range(3))
-            print(f"{name}, {clip.duration_seconds:.1f} s {kind}: {cost.seconds:.2f} s, {cost.peak_megabytes:.0f} MB")
+            whole = [sys.executable, *command, clip.path]
+            cost = f"{process_seconds(whole, 2):.2f} s, {measure(whole).peak_megabytes:.0f} MB"
+            print(f"{name}, {clip.duration_seconds:.1f} s {kind}: {cost}")
 
     runs = {subprocess.check_output([sys.executable, "-m", "vidtext", "describe", "--json", *clips]) for _ in range(2)}
     print("\nTwo processes print the same bytes:", len(runs) == 1)

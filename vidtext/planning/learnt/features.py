@@ -108,8 +108,8 @@ class Features:
     def _word(self, clause: Clause) -> Text:
         words = tuple(self._wording(clause).lower().split())
         lengths, ngrams = zip(*dict.fromkeys(ngrams_of(words)), strict=True)
-        weights, orders = self._ngram_weights[[self._ngrams.get(ngram, -1) for ngram in ngrams]], np.array(lengths)
-        weights = weights / np.sqrt(np.bincount(orders, weights**2))[orders].clip(1e-6)
+        weights, orders = self._ngram_weights.take([self._ngrams.get(one, -1) for one in ngrams]), np.array(lengths)
+        weights = weights / np.maximum(np.sqrt(np.bincount(orders, weights * weights)), 1e-6)[orders]
         content = tuple(word for word in words if word not in FUNCTION_WORDS) or words
         head = clause.subjects[0].noun.split()[-1]
         subject = next((word for word in content if head in (word, self._singulars.get(word))), content[0])
