@@ -86,7 +86,11 @@ def options(footage, inputs, work):
         ((name, value),), describer = setup.items(), api.Describer(**setup)
         option = [f"--{name}", *([] if value is True else [value])]
         row(
-            f"describe --{name}", size, ["describe", clip, *option], lambda one=describer: one.describe(clip), repeats=2
+            f"describe --{name}{' paper' * (name == 'preset')}",
+            size,
+            ["describe", clip, *option],
+            lambda one=describer: one.describe(clip),
+            repeats=2,
         )
     describer, data = api.Describer(), clip.read_bytes()
     print_row("describe(bytes)", size, "", "", f"{seconds_of(lambda: describer.describe(data), 2):.3f}", "")

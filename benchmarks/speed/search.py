@@ -16,7 +16,7 @@ from vidtext.collection.store.moments import MomentStore
 from vidtext.models.siglip import Encoder
 
 QUERY = "a dog in a pool"
-FILTERS = ([], ["--subject", "dogs", "--verb", "swimming"], ["--verb", "yodel"], ["--feeling", "sad"])
+FILTERS = ([], ["--subject", "dogs", "--verb", "swimming"], ["--verb", "yodel"], ["--feeling", "sad"], ["--nobody"])
 EXPORTS = (["all.parquet", "--embeddings"], ["unique.csv", "--unique"])
 
 

@@ -1,5 +1,6 @@
 """Tells whether a statement has a subject, verb, object or feeling, however the word was typed."""
 
+import re
 from collections.abc import Callable, Sequence
 from functools import cache
 
@@ -13,6 +14,7 @@ from vidtext.knowledge.lexicon import Lexicon
 from vidtext.knowledge.typed_words import possible_lemmas, possible_states, split_words, without_leading
 
 Typed = str | Sequence[str] | None  # any of several will do
+_NOBODY, _CONFIDENCE = re.compile(rb'"nobody":\s*true'), re.compile(rb'"confidence":\s*(\d+(?:\.\d+)?(?:e-\d+)?)')
 
 
 class Filters:
@@ -43,8 +45,8 @@ class Filters:
         self._nobody, self._people, self._min_confidence = nobody, people, min_confidence
 
     @property
-    def has_words(self) -> bool:
-        return bool(self._roles or self._feelings)
+    def can_refuse(self) -> bool:
+        return bool(self._roles or self._feelings or self._nobody or self._people or self._min_confidence)
 
     def accept(self, statement: Record) -> bool:
         if self._feelings and self._feelings.isdisjoint(likeliest_states(statement)):
@@ -56,7 +58,13 @@ class Filters:
         return all((word := statement.get(role)) and test(word) for role, test in self._roles.items())
 
     def may_accept(self, text: bytes) -> bool:
-        """False if no statement in some JSON has the words. This is much quicker than parsing it."""
+        """False if no statement in some JSON can pass. This is much quicker than parsing it."""
+        if self._nobody and not _NOBODY.search(text):
+            return False
+        if self._people and not any(map(_is_person, (*texts_of("subject", text), *texts_of("object", text)))):
+            return False
+        if self._min_confidence and max(map(float, _CONFIDENCE.findall(text)), default=0) < self._min_confidence:
+            return False
         if not all(any(map(test, texts_of(role, text))) for role, test in self._roles.items()):
             return False
         return not self._feelings or not self._feelings.isdisjoint(texts_of("state", text))
@@ -75,6 +83,7 @@ def _any_of(tests: Sequence[Callable[[str], bool]]) -> Callable[[str], bool]:
     return cache(lambda word: any(test(word) for test in tests))
 
 
+@cache
 def _is_person(noun: str) -> bool:
     return _lexicon().is_being(noun) and _lexicon().category(noun) != "animal"
 

@@ -2,10 +2,9 @@
 
 import heapq
 from collections.abc import Generator, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from functools import partial
-from itertools import compress, count
+from itertools import compress, count, islice
 from pathlib import Path
 
 import numpy as np
@@ -24,6 +23,9 @@ from vidtext.collection.store.vectors import Moments
 from vidtext.models.siglip import Encoder
 from vidtext.models.xclip import VideoEncoder
 
+# In a large file, thousands of copies may share a bound. Only so many are read past a waiting hit.
+LOOKAHEAD_CLIPS, LOOKAHEAD_A_HIT = 100, 2
+LOOKED_UP_CLIPS = 20_000  # past these, it is quicker to go through all the clips' words at once
 _WORDS = ("sentence", "subject", "verb", "object", "confidence")
 
 
@@ -34,45 +36,58 @@ def ranked_hits(annotations: Path, query: Query, filters: Filters) -> Generator[
         if not store_path(annotations).exists():
             check_coverage(index, Encoder.name)
         store = stack.enter_context(MomentStore(annotations))
-        bounds = _bounds(index, query, filters)
+        bounds = _bounds(index, store, query)
         renames, order = Renames(index, bounds), count()
-        paths, values = list(bounds), np.fromiter(bounds.values(), float, len(bounds))
-        waiting: list[tuple[float, int, Hit]] = []
-        for place in np.argsort(-values, kind="stable"):
-            while waiting and -waiting[0][0] >= values[place]:
-                yield heapq.heappop(waiting)[-1]
-            if (record := index.find(paths[place])) is None:  # its line was deleted, or is not written yet
+        waiting: list[tuple[float, int, Hit, Record]] = []
+        lookahead = LOOKAHEAD_CLIPS
+
+        def current(entries: list[tuple[float, int, Hit, Record]]) -> Iterator[Hit]:
+            return (hit for *_, hit, record in entries if not renames.is_old_name(record))
+
+        for path, bound in _candidates(bounds, index, store, filters):
+            while waiting and (-waiting[0][0] >= bound or lookahead <= 0):
+                lookahead = max(0, lookahead) + LOOKAHEAD_A_HIT
+                yield from current([heapq.heappop(waiting)])
+            if (record := index.find(path)) is None:  # its line was deleted, or is not written yet
                 continue
-            with intact(annotations, paths[place]):
+            lookahead -= bool(waiting) and index.is_large
+            with intact(annotations, path):
                 for cosine, hit in _hits_in(record, annotations, store, query, filters, renames):
-                    heapq.heappush(waiting, (-cosine, next(order), hit))
-        yield from (hit for *_, hit in sorted(waiting))
+                    heapq.heappush(waiting, (-cosine, next(order), hit, record))
+        yield from current(sorted(waiting))
 
 
-def _bounds(index: LineIndex, query: Query, filters: Filters) -> dict[str, float]:
-    """For each clip that may pass, a cosine that none of its moments exceeds."""
-
-    def best_motions() -> tuple[dict[str, float], set[str]]:
-        best: dict[str, float] = {}
-        with MomentStore(index.annotations) as store:
-            for batch in store.moments(VideoEncoder.name, VideoEncoder.dimensions):
-                best.update(_best_of_each(batch, query.of_motions(batch.vectors).clip(0)))
-            # A small file is judged by its records alone, which the user may have edited.
-            statements = store.all_statements() if index.is_large and filters.has_words else ()
-            return best, {path for path, text in statements if not filters.may_accept(text)}
-
+def _bounds(index: LineIndex, store: MomentStore, query: Query) -> dict[str, float]:
+    """For each clip, a cosine that none of its moments exceeds."""
     bounds: dict[str, float] = {}
     damaged: list[str] = []
-    with ThreadPoolExecutor(1) as helper, MomentStore(index.annotations) as store:
-        others = helper.submit(best_motions)
-        for batch in store.moments(Encoder.name, Encoder.dimensions):
-            damaged += batch.damaged
-            bounds.update(_best_of_each(batch, query.of_pictures(batch)) if batch.keys else ())
-        motions, refused = others.result()
+    for batch in store.moments(Encoder.name, Encoder.dimensions):
+        damaged += batch.damaged
+        bounds.update(_best_of_each(batch, query.of_pictures(batch) + 1e-6) if batch.keys else ())
+    for batch in store.moments(VideoEncoder.name, VideoEncoder.dimensions):
+        for path, gain in _best_of_each(batch, query.of_motions(batch.vectors)):
+            if gain > 0 and path in bounds:
+                bounds[path] += gain
     check_coverage(index, Encoder.name, bounds)
     if damaged:
         report_damage(index, damaged, is_all=not bounds)
-    return {path: best + motions.get(path, 0) + 1e-6 for path, best in bounds.items() if path not in refused}
+    return bounds
+
+
+def _candidates(
+    bounds: dict[str, float], index: LineIndex, store: MomentStore, filters: Filters
+) -> Iterator[tuple[str, float]]:
+    """Highest first. A small file is judged by its records alone, which the user may have edited."""
+    paths, values = list(bounds), np.fromiter(bounds.values(), float, len(bounds))
+    ranked = ((paths[place], values[place]) for place in np.argsort(-values, kind="stable"))
+    if not (index.is_large and filters.can_refuse):
+        yield from ranked
+        return
+    for path, bound in islice(ranked, LOOKED_UP_CLIPS):
+        if not (text := store.statements(path)) or filters.may_accept(text.encode()):
+            yield path, bound
+    refused = {path for path, text in store.all_statements() if not filters.may_accept(text)}
+    yield from ((path, bound) for path, bound in ranked if path not in refused)
 
 
 def _best_of_each(batch: Moments, scores: np.ndarray) -> Iterator[tuple[str, float]]:
@@ -93,7 +108,7 @@ def _hits_in(
     passes = np.array([filters.accept(one) for one in statements])
     if not passes.any() and is_short and not events:  # a short clip's own sentence is of all its scenes
         passes[:] = filters.accept(whole)
-    if not (passes.any() and (pictures := store.embeddings(path))) or renames.is_old_name(record):
+    if not (passes.any() and (pictures := store.embeddings(path))):
         return
     order = np.argsort(pictures[1], kind="stable")
     seconds, vectors = pictures[1][order], pictures[2][order]
