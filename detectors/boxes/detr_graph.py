@@ -10,7 +10,8 @@ import numpy as np
 
 from vidtext import ModelError
 from vidtext.detection.toolkit import Checkpoint, Repository
-from vidtext.models.layers import Module, Node, constant, ops, parameter, pixels, reshape, save, transpose
+from vidtext.models.layers import Module
+from vidtext.models.nodes import Node, constant, ops, parameter, pixels, reshape, save, transpose
 
 # transformers has saved the same weights under several names. These rewrite them all to one set.
 RENAMINGS = (

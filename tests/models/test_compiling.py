@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from vidtext.models.layers import constant, ops, parameter, save
+from vidtext.models.nodes import constant, ops, parameter, save
 from vidtext.models.runtime import Network
 
 MATRIX = np.random.default_rng(0).normal(size=(256, 256)).astype(np.float32)

@@ -3,51 +3,11 @@
 from collections import ChainMap
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
-from typing import Any
 
 import numpy as np
 
-from vidtext.models.runtime import load_openvino
-
-openvino = load_openvino()
-ops = openvino.opset13
-
-Node = Any
-
-
-def constant(values: Any) -> Node:
-    return ops.constant(np.ascontiguousarray(values, np.float32))
-
-
-def parameter(shape: Sequence[int], dtype: type = np.float32) -> Node:
-    """An input. -1 is any size."""
-    return ops.parameter(list(shape), dtype)
-
-
-def reshape(x: Node, *shape: int) -> Node:
-    """0 keeps a dimension, and -1 takes what is left."""
-    return ops.reshape(x, np.array(shape), special_zero=True)
-
-
-def transpose(x: Node, *order: int) -> Node:
-    return ops.transpose(x, np.array(order))
-
-
-def pixels(images: Node, mean: Any, deviation: Any) -> Node:
-    """From RGB bytes (batch x height x width x 3) to standardised floats in the same layout."""
-    return (ops.convert(images, np.float32) - constant(mean)) * constant(1 / np.asarray(deviation))
-
-
-def quantize_rows(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """int8 codes, and a column of the scales that turn each row back."""
-    scales = np.abs(matrix).max(axis=1, keepdims=True).clip(1e-12) / 127
-    return np.round(matrix / scales).astype(np.int8), scales
-
-
-def save(path: Path, inputs: Sequence[Node], outputs: Sequence[Node], *, half: bool = False) -> None:
-    """`half` stores floats in 16 bits."""
-    openvino.save_model(openvino.Model(list(outputs), list(inputs)), path, compress_to_fp16=half)
+from vidtext.models.nodes import Node, constant, ops, reshape, transpose
+from vidtext.models.products import Product, float_product
 
 
 @dataclass(frozen=True)
@@ -56,7 +16,7 @@ class Module:
 
     checkpoint: Mapping[str, np.ndarray]
     prefix: str = ""
-    int8: bool = False  # whether linear layers keep their weights in 8 bits
+    product: Product = float_product  # how its linear layers multiply
     epsilon: float = 1e-5  # of its normalisations
 
     def __truediv__(self, name: str | int) -> "Module":
@@ -79,12 +39,7 @@ class Module:
         return self.affine(x, self["weight"], self.checkpoint.get(f"{self.prefix}bias"))
 
     def affine(self, x: Node, weight: np.ndarray, bias: np.ndarray | None) -> Node:
-        if self.int8:
-            codes, scales = quantize_rows(weight)
-            matrix = ops.convert(ops.constant(codes), np.float32) * constant(scales)
-        else:
-            matrix = constant(weight)
-        product = ops.matmul(x, matrix, transpose_a=False, transpose_b=True)
+        product = self.product(x, weight)
         return product if bias is None else product + constant(bias)
 
     def layer_norm(self, x: Node) -> Node:
@@ -132,7 +87,7 @@ class Module:
         patches = transpose(reshape(images, 0, rows, side, columns, side * 3), 0, 1, 3, 2, 4)
         flat = weight.transpose(0, 2, 3, 1).reshape(len(weight), -1)
         bias = self.checkpoint.get(f"{self.prefix}bias")
-        return replace(self, int8=False).affine(reshape(patches, 0, rows * columns, -1), flat, bias)
+        return replace(self, product=float_product).affine(reshape(patches, 0, rows * columns, -1), flat, bias)
 
     def convolution(self, x: Node, norm: "Module", *, stride: int = 1, dilation: int = 1) -> Node:
         """Padded to keep the size, with the batch normalisation `norm` folded in."""

@@ -6,13 +6,15 @@ import numpy as np
 
 from vidtext.models.checkpoint import Checkpoint
 from vidtext.models.hub import Repository, Span
-from vidtext.models.layers import Module, Node, attend, constant, ops, parameter, pixels, quantize_rows, save
+from vidtext.models.layers import Module, attend
+from vidtext.models.nodes import Node, constant, ops, parameter, pixels, save
+from vidtext.models.products import compressed_product, fastest_product, quantize_rows
 from vidtext.models.siglip import model
 
 
 def build_image_tower(repository: Repository, folder: Path) -> None:
     """From one picture's RGB bytes to its embedding."""
-    tower = Module(_checkpoint(repository, model.IMAGE), int8=True, epsilon=1e-6) / "vision_model"
+    tower = Module(_checkpoint(repository, model.IMAGE), product=fastest_product(), epsilon=1e-6) / "vision_model"
     image = parameter([1, model.IMAGE_PIXELS, model.IMAGE_PIXELS, 3], np.uint8)
     tokens = (tower / "embeddings.patch_embedding").patch_embedding(pixels(image, 127.5, 127.5))
     tokens = _encode(tower, tokens)
@@ -26,7 +28,7 @@ def build_text_tower(repository: Repository, folder: Path) -> None:
     The table of tokens is most of the weights, and a text needs a few rows. So it stays outside the graph, on disk.
     """
     checkpoint = _checkpoint(repository, model.TEXT)
-    tower = Module(checkpoint, int8=True, epsilon=1e-6) / "text_model"
+    tower = Module(checkpoint, product=compressed_product, epsilon=1e-6) / "text_model"
     blocks = map(quantize_rows, checkpoint.blocks("text_model.embeddings.token_embedding.weight"))
     codes, scales = map(np.concatenate, zip(*blocks, strict=True))
     np.save(folder / "token-codes.npy", codes)

@@ -1,19 +1,20 @@
 """Builds X-CLIP's two towers as OpenVINO graphs with 8-bit weights."""
 
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from vidtext.models.checkpoint import Checkpoint
 from vidtext.models.hub import Repository, Span
-from vidtext.models.layers import Module, Node, constant, ops, parameter, pixels, quantize_rows, reshape, save
+from vidtext.models.layers import Module
+from vidtext.models.nodes import Node, constant, ops, parameter, pixels, reshape, save
+from vidtext.models.products import Product, compressed_product, fastest_product, float_product, quantize_rows
 from vidtext.models.xclip import model
 
 
 def build_video_tower(repository: Repository, folder: Path) -> None:
     """From one window's RGB bytes to its embedding."""
-    root = _module(repository, model.VIDEO)
+    root = _module(repository, model.VIDEO, fastest_product())
     tower, frames = root / "vision_model", parameter([model.FRAMES, *[model.IMAGE_PIXELS] * 2, 3], np.uint8)
     standard = pixels(frames, model.PIXEL_MEAN, model.PIXEL_DEVIATION)
     patches = (tower / "embeddings.patch_embedding").patch_embedding(standard)
@@ -25,7 +26,7 @@ def build_video_tower(repository: Repository, folder: Path) -> None:
         tokens = _cross_frame_layer(layer, tokens, tokens.get_output_shape(0)[1])
     summaries = reshape(_cross_frame_layer(last, tokens, 1), 1, model.FRAMES, -1)
     each = (root / "visual_projection").linear((tower / "post_layernorm").layer_norm(summaries))
-    mixer = replace(_module(repository, model.MIXER), int8=False) / "mit"
+    mixer = _module(repository, model.MIXER, float_product) / "mit"
     mixed = (mixer / "encoder.layers.0").pre_norm_layer(
         each + constant(mixer["position_embedding"]), heads=model.TEXT_HEADS, activation=_quick_gelu
     )
@@ -34,7 +35,7 @@ def build_video_tower(repository: Repository, folder: Path) -> None:
 
 def build_text_tower(repository: Repository, folder: Path) -> None:
     """From one text's embedded tokens, with their positions added and no padding, to its embedding."""
-    root = _module(repository, model.TEXT)
+    root = _module(repository, model.TEXT, compressed_product)
     tower = root / "text_model"
     codes, scales = quantize_rows(tower["embeddings.token_embedding.weight"])
     for name, values in (("codes", codes), ("scales", scales)):
@@ -47,8 +48,8 @@ def build_text_tower(repository: Repository, folder: Path) -> None:
     save(folder / "model.xml", [embedded], [(root / "text_projection").linear(pooled)])
 
 
-def _module(repository: Repository, span: Span) -> Module:
-    return Module(Checkpoint(repository.part(model.HEADER), repository.part(span), span.start), int8=True)
+def _module(repository: Repository, span: Span, product: Product) -> Module:
+    return Module(Checkpoint(repository.part(model.HEADER), repository.part(span), span.start), product=product)
 
 
 def _cross_frame_layer(layer: Module, tokens: Node, kept: int) -> Node:
