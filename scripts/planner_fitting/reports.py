@@ -29,7 +29,7 @@ FEATURE_GROUPS = {
     "activity labels": r"activity labels",
     "the video model": r"motion",
     "kinds of word": f"^({'|'.join(KINDS)})$",
-    "the bonus for sure words": r"^surely",
+    "the cost of unsure words": r"^all words supported",
 }
 
 

@@ -23,7 +23,7 @@ NGRAM_UNITS, NGRAM_DECAY, NGRAM_STEPS, NGRAM_STRIDE = [12], 1e-5, 100, 2
 AGREEMENT = "expected agreement"
 # The weights to choose among. That of AGREEMENT is 1.
 CLAUSE_FEATURES = {
-    "surely supported": (0, 0.15, 0.3, 0.5),
+    "all words supported": (0, 0.05, 0.1, 0.15, 0.2),
     # With none, twice as many animals' clips get a made-up person, which CIDEr hardly notices.
     "subject's share": (0.1, 0.15),
     "supported and sure in motion": (0, 2, 4, 6, 9),
@@ -31,6 +31,7 @@ CLAUSE_FEATURES = {
 RANK_WEIGHTS = (0.5, 0.3, 0.2)  # of the rewards of a clip's best clauses; those of the first alone are too noisy
 SHARPNESS = 8  # of the shipped scores, whose softmax gives the readings' probabilities
 SUBJECT_REWARD = 0.25  # for the share of captions with the subject. CIDEr makes light of a wrong one
+UNSUPPORTED_COST = 0.1  # of each word that no caption has. CIDEr counts a wrong word as no worse than a vague one
 OTHER_WEIGHT = 4  # a false alarm against a missed event
 COLLECTION_WEIGHTS = {"msrvtt": 1, "msvd": 1.5}  # MSVD has a ninth of the clips, and twice the captions for each
 ACTION_WEIGHT = 0.4
@@ -105,7 +106,7 @@ def _fit_clauses(
     }
     earned = [one.cider / scales[one.clip.collection] for one in captioned]
     earned = [
-        cider + SUBJECT_REWARD * one.word_shares[one.candidates.subject_words]
+        cider + SUBJECT_REWARD * one.word_shares[one.candidates.subject_words] - UNSUPPORTED_COST * one.unsupported
         for cider, one in zip(earned, captioned, strict=True)
     ]
     earned += [one.allowed * (OTHER_WEIGHT if one.clip.action == OTHER else 1) for one in labelled]
