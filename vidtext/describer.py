@@ -124,9 +124,9 @@ class Describer:
             except DetectorError as error:
                 return Description(path=_path_of(source), error=f"{source_name(source)}: {error}")
 
-        return ordered_map(
-            attempt, sources, 1 if is_one else at_once, spare=3 * at_once * isinstance(sources, Sequence)
-        )
+        # One more than the cores, so that none is idle while a clip waits for the interpreter's lock.
+        workers = 1 if is_one or at_once == 1 else at_once + 1
+        return ordered_map(attempt, sources, workers, spare=3 * at_once * isinstance(sources, Sequence))
 
     def timeline(
         self,
