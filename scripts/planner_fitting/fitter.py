@@ -15,7 +15,7 @@ from vidtext.planning.learnt.features import Candidates
 from vidtext.planning.learnt.planner import LearntPlanner
 from vidtext.wording.realizer import Realizer
 
-from . import actions, detection, label_scorers, presence, scorers, verb_model
+from . import actions, detection, label_scorers, presence, scorers, verb_model, word_model
 from .clips import CAPTION_SETS, Clip, Detectors, captioned_clips
 from .references import References, share_using, stems_by_caption
 from .scorers import Example
@@ -64,6 +64,7 @@ class Fitter:
             detection.calibrate(captioned, mean, self.knowledge),
             detection.choose_retrieval(captioned, mean, self.knowledge),
             verb_model.fit(clips, self.detectors.motion, self.knowledge.lexicon),
+            word_model.fit(clips, mean, self.knowledge.lexicon),
             {},
             {},
         )
@@ -79,6 +80,7 @@ class Fitter:
                     [one for one in others if one.captions], weights.mean_picture
                 ),
                 verb_model=verb_model.fit(others, self.detectors.motion, self.knowledge.lexicon),
+                word_model=word_model.fit(others, weights.mean_picture, self.knowledge.lexicon),
             )
         return by_fold
 

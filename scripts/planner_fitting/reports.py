@@ -25,11 +25,12 @@ FEATURE_GROUPS = {
     "each scene's similar captions": r"scenes$",
     "similar topics": r"topics$",
     "word vectors": r"^word vector",
+    "the fitted use of words": r"fitted use$",
     "noun labels": r"noun label",
     "activity labels": r"activity labels",
     "the video model": r"motion",
     "kinds of word": f"^({'|'.join(KINDS)})$",
-    "the cost of unsure words": r"^all words supported",
+    "the bonus for sure words": r"^surely|^all words supported",
 }
 
 

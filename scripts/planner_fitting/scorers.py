@@ -23,7 +23,8 @@ NGRAM_UNITS, NGRAM_DECAY, NGRAM_STEPS, NGRAM_STRIDE = [12], 1e-5, 100, 2
 AGREEMENT = "expected agreement"
 # The weights to choose among. That of AGREEMENT is 1.
 CLAUSE_FEATURES = {
-    "all words supported": (0, 0.05, 0.1, 0.15, 0.2),
+    "surely supported": (0, 0.15, 0.3),
+    "all words supported": (0, 0.05),
     # With none, twice as many animals' clips get a made-up person, which CIDEr hardly notices.
     "subject's share": (0.1, 0.15),
     "supported and sure in motion": (0, 2, 4, 6, 9),
@@ -35,8 +36,8 @@ UNSUPPORTED_COST = 0.1  # of each word that no caption has. CIDEr counts a wrong
 OTHER_WEIGHT = 4  # a false alarm against a missed event
 COLLECTION_WEIGHTS = {"msrvtt": 1, "msvd": 1.5}  # MSVD has a ninth of the clips, and twice the captions for each
 ACTION_WEIGHT = 0.4
-CONFIDENCE_FEATURES = ("all words supported", "weakest word", "expected agreement", "content words")
-CONFIDENCE_CLAUSES = 10  # of each clip, the best
+CONFIDENCE_FEATURES = ("all words supported", "surely supported", "weakest word", "expected agreement", "content words")
+CONFIDENCE_CLAUSES = 5  # of each clip, the best
 
 
 class Example(NamedTuple):

@@ -45,6 +45,14 @@ class VerbModel(NamedTuple):
     corrections: np.ndarray
 
 
+class WordModel(NamedTuple):
+    """How much captions use a lemma: its usual use, plus its direction's dot product with the picture's."""
+
+    lemmas: list[str]
+    usual_uses: np.ndarray
+    directions: np.ndarray
+
+
 @dataclass(frozen=True)
 class Perceptron:
     """Dense layers with ReLU between them, over named features. One layer is a linear model."""
@@ -75,6 +83,7 @@ class FittedWeights:
     calibrations: dict[str, Calibration]  # by kind of label
     retrieval: Retrieval
     verb_model: VerbModel
+    word_model: WordModel
     scorers: dict[str, Scorers]  # "with captions", and "labels only" for when there are no similar captions
     label_scorers: dict[str, Perceptron]  # the log-odds that a user's "activity" or "noun" fits
 
@@ -90,19 +99,23 @@ class FittedWeights:
         stored = json.loads((folder / FILE).read_bytes())
         with np.load(folder / VECTORS_FILE) as arrays:
             vectors = {name: arrays[name].astype(np.float32) for name in arrays}
-        verb_model = {name: vectors.pop(name) for name in VerbModel._fields if name in vectors}
+        verb_model, word_model = (
+            {name: vectors.pop(name) for name in model._fields if name in vectors} for model in (VerbModel, WordModel)
+        )
         return cls(
             **vectors,
             calibrations={kind: Calibration(**numbers) for kind, numbers in stored["calibrations"].items()},
             retrieval=Retrieval(**stored["retrieval"]),
             verb_model=VerbModel(**verb_model, **stored["verb_model"]),
+            word_model=WordModel(**word_model, **stored["word_model"]),
             scorers={name: Scorers(**_perceptrons(parts)) for name, parts in stored["scorers"].items()},
             label_scorers=_perceptrons(stored["label_scorers"]),
         )
 
     def save(self, folder: Path) -> None:
         verb_model = self.verb_model._asdict()
-        vectors = {name: value for name, value in (vars(self) | verb_model).items() if isinstance(value, np.ndarray)}
+        fields = vars(self) | verb_model | self.word_model._asdict()
+        vectors = {name: value for name, value in fields.items() if isinstance(value, np.ndarray)}
         halves: dict[str, Any] = {name: value.astype(np.float16) for name, value in vectors.items()}
         codes = np.round(127 * self.other_pictures / np.abs(self.other_pictures).max(axis=1, keepdims=True))
         np.savez(folder / VECTORS_FILE, **halves | {"other_pictures": codes.astype(np.int8)})
@@ -110,6 +123,7 @@ class FittedWeights:
             "calibrations": {kind: numbers._asdict() for kind, numbers in self.calibrations.items()},
             "retrieval": self.retrieval._asdict(),
             "verb_model": {name: value for name, value in verb_model.items() if name not in vectors},
+            "word_model": {"lemmas": self.word_model.lemmas},
             "scorers": {name: scorers._asdict() for name, scorers in self.scorers.items()},
             "label_scorers": self.label_scorers,
         }

@@ -10,7 +10,7 @@ from vidtext.core.clause import Clause
 from vidtext.core.probability import sigmoid
 from vidtext.knowledge import Knowledge
 from vidtext.knowledge.captions import LONGEST_NGRAM, ngrams_of
-from vidtext.knowledge.fitted import Scorers
+from vidtext.knowledge.fitted import Scorers, WordModel
 from vidtext.knowledge.function_words import FUNCTION_WORDS
 from vidtext.planning import Wording
 from vidtext.planning.learnt.observation import Observation
@@ -51,12 +51,14 @@ class Candidates(NamedTuple):
 
 
 class Features:
-    def __init__(self, knowledge: Knowledge, wording: Wording, similar: SimilarCaptions | None) -> None:
+    def __init__(
+        self, knowledge: Knowledge, wording: Wording, similar: SimilarCaptions | None, model: WordModel
+    ) -> None:
         self._wording, self._similar, self._singulars = wording, similar, knowledge.lexicon.singulars
         self._ngrams = similar.index.ngrams if similar else {}
         weights = similar.index.ngram_weights if similar else np.ones(1)
         self._ngram_weights = np.append(weights, weights.max())  # an unknown n-gram is of the rarest
-        self._words = WordFeatures(knowledge.lexicon, similar)
+        self._words = WordFeatures(knowledge.lexicon, similar, model)
         self._text = lru_cache(REMEMBERED_CLAUSES)(self._word)
 
     def of(self, proposals: list[Clause], seen: Observation) -> Candidates:

@@ -30,7 +30,8 @@ class LearntPlanner:
         self._weights = weights = weights or knowledge.fitted
         self._table, self._reader, index = knowledge.clauses, reader, knowledge.captions
         self._similar = SimilarCaptions(index, weights.retrieval, weights.other_pictures) if index else None
-        self._proposer, self._features = Proposer(knowledge, reader), Features(knowledge, wording, self._similar)
+        self._proposer = Proposer(knowledge, reader)
+        self._features = Features(knowledge, wording, self._similar, weights.word_model)
 
     def hypotheses(
         self, evidence: Sequence[Evidence], embeddings: Sequence[Embedding], *, somebody: bool = False

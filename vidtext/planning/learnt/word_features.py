@@ -7,6 +7,7 @@ from functools import lru_cache
 import numpy as np
 
 from vidtext.core.clause import MANY, NUMBERS
+from vidtext.knowledge.fitted import WordModel
 from vidtext.knowledge.lexicon import PLAIN_PEOPLE, Lexicon
 from vidtext.planning.learnt.observation import Observation
 from vidtext.planning.learnt.similar_captions import SimilarCaptions
@@ -23,8 +24,9 @@ def log_share(shares: Sequence[float] | np.ndarray) -> np.ndarray:
 
 
 class WordFeatures:
-    def __init__(self, lexicon: Lexicon, similar: SimilarCaptions | None) -> None:
-        self._lexicon, self._similar = lexicon, similar
+    def __init__(self, lexicon: Lexicon, similar: SimilarCaptions | None, model: WordModel) -> None:
+        self._lexicon, self._similar, self._model = lexicon, similar, model
+        self._model_rows = {lemma: row for row, lemma in enumerate(model.lemmas)}
         self._noun_ranks = {noun: rank for rank, noun in enumerate(lexicon.nouns)}
         self._category = lru_cache(20_000)(lexicon.category)
         self._kinds, self._keys = lru_cache(20_000)(self._kinds_of), lru_cache(50_000)(self._keys_of)
@@ -34,7 +36,8 @@ class WordFeatures:
         columns = dict(zip(KINDS, np.array([self._kinds(word) for word in words], float).T, strict=True))
         columns |= self._from_nouns(keys, seen) | self._from_phrases(keys, seen) | self._from_motion(keys, seen)
         if (similar := self._similar) and seen.picture is not None:
-            rows = np.array([similar.index.lemmas.get(self._lexicon.lemma(word), -1) for word in words])
+            lemmas = list(map(self._lexicon.lemma, words))
+            rows = np.array([similar.index.lemmas.get(lemma, -1) for lemma in lemmas])
             known, width = rows >= 0, len(similar.index.lemmas)
             for view, neighbours in seen.views.items():
                 columns[f"share in {view}"] = log_share(known * similar.mix("lemmas", neighbours, width)[rows])
@@ -42,7 +45,17 @@ class WordFeatures:
             columns["in any of clips"] = log_share(known * used[rows])
             columns["share in all captions"] = log_share(known * similar.index.lemma_shares[rows])
             columns["word vector"] = known * similar.word_scores(seen.picture, rows)
+            columns |= self._from_model(lemmas, seen.picture)
         return columns
+
+    def _from_model(self, lemmas: Sequence[str], picture: np.ndarray) -> Columns:
+        rows = np.array([self._model_rows.get(lemma, -1) for lemma in lemmas])
+        known, direction = rows >= 0, picture / (np.linalg.norm(picture) + 1e-9)
+        usual, shift = (
+            known * self._model.usual_uses[rows],
+            np.einsum("ij,j->i", self._model.directions[rows], direction),
+        )
+        return {"fitted use": usual + known * shift, "usual fitted use": np.log(usual + 0.003)}
 
     def _from_nouns(self, keys: Sequence[str], seen: Observation) -> Columns:
         """A word counts for a label as a part of its name, as its count or as its colour."""
