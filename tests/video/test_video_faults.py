@@ -146,3 +146,30 @@ def test_a_transport_stream_is_read_on_past_a_large_hole(scene, tmp_path):
     data = path.read_bytes()
     path.write_bytes(data[: len(data) // 3] + bytes(188 * 1000) + data[len(data) // 3 :])
     assert times(path) == [0, 1, 2, 3]
+
+
+def read_through(path):
+    with Video(path) as video:
+        assert list(video.frames([Sampling()]))
+    return video
+
+
+def test_a_hole_in_matroska_is_told_from_a_pause(tmp_path):
+    sources = "-f lavfi -i testsrc2=s=160x120:r=25:d=12 -f lavfi -i sine=d=12"
+    coding = f"{H264} -g 25 -cluster_time_limit 1000"
+    ffmpeg(f"{sources} {coding} -vf select=lt(mod(t\\,6)\\,3) -fps_mode vfr {{}}", paused := tmp_path / "paused.mkv")
+    assert read_through(paused).warnings == []
+    ffmpeg(f"{sources} {coding} {{}}", path := tmp_path / "hole.mkv")
+    data = path.read_bytes()
+    third = len(data) // 3
+    path.write_bytes(data[:third] + bytes(third) + data[2 * third :])
+    words = read_through(path).warnings[0].split()
+    assert words[:4] == ["the", "file", "is", "damaged:"]
+    assert 3.5 < float(words[4]) < 5.5
+
+
+@pytest.mark.parametrize("suffix", [".h264", ".avi"])
+def test_the_frame_rate_of_a_stream_with_no_stamps(tmp_path, suffix):
+    ffmpeg("-f lavfi -i testsrc2=s=160x120:r=30:d=2 -c:v libx264 {}", source := tmp_path / "source.mp4")
+    ffmpeg("-i {} -c copy {}", source, path := source.with_suffix(suffix))
+    assert read_through(path).format.frames_per_second == 30

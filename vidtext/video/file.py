@@ -45,6 +45,7 @@ class FileReader:
         self._on_packet = on_packet
         self._duration_seconds: float | None = None
         self._cut_warning: str | None = None
+        self._hole_warning: str | None = None
         self._damage = DamageCounter()
 
     @property
@@ -58,7 +59,7 @@ class FileReader:
 
     @property
     def warnings(self) -> list[str]:
-        warnings, damage = [self._cut_warning] if self._cut_warning else [], self._damage
+        warnings, damage = [one for one in (self._cut_warning, self._hole_warning) if one], self._damage
         if damage.shows_damage and not (self._cut_warning and damage.faults == 1):  # a cut spoils one packet
             since = f" from {damage.from_seconds:.1f} s on" if damage.from_seconds >= 0.05 else ""
             share = math.floor(100 * damage.whole / damage.given)
@@ -150,10 +151,9 @@ class FileReader:
     @contextmanager
     def _packets(self, from_seconds: float) -> Iterator[Packets]:
         with open_stream(self._path) as stream:
-            rate, has_audio = stream.average_rate or stream.guessed_rate, bool(stream.container.streams.audio)
+            packets, has_audio = Packets(stream, self._path, self._on_packet), bool(stream.container.streams.audio)
             known: dict = {"has_audio": has_audio, "codec": stream.codec_context.codec.canonical_name}
-            self.format = replace(self.format, frames_per_second=round(float(rate), 3) if rate else None, **known)
-            packets = Packets(stream, self._path, self._on_packet)
+            self.format = replace(self.format, frames_per_second=packets.frames_per_second, **known)
             if packets.seek(from_seconds - 1):  # a second early, for pictures that are stored out of order
                 yield packets
                 return
@@ -169,3 +169,5 @@ class FileReader:
             )
         elif packets.cut_short:
             self._cut_warning = f"the file breaks off: {found:.1f} s decoded"
+        if lost := packets.holes.lost_seconds:
+            self._hole_warning = f"the file is damaged: {lost:.1f} s of it cannot be read"

@@ -13,6 +13,7 @@ from av.container import InputContainer
 
 from vidtext.core.evidence import Sampling
 from vidtext.video.container import READ_ERRORS, Unreadable
+from vidtext.video.holes import Holes
 from vidtext.video.splices import is_spliced
 
 REORDER_PACKETS = 32  # no codec shows a picture further than this from its place in the stream
@@ -56,8 +57,12 @@ class Packets:
         self.end_seconds = 0.0  # of the packets read so far
         self.exhausted = False
         self.cut_short = False
+        self.holes = Holes(self._format == "matroska" and len(self._container.streams.video) == 1)
         self._broke_off = False
         self._unit_seconds = float(stream.time_base or 1)
+        # With no stamps, the average is a default, or counts an AVI's empty frames.
+        stated_rate = None if self._format in _UNSTAMPED_FORMATS else stream.average_rate
+        self.frames_per_second = round(float(stated_rate or stream.guessed_rate or 0), 3) or None
         self._frame_seconds = 1 / float(stream.guessed_rate or stream.average_rate or 25)
         self._other_streams_end_seconds = 0.0
         self._offset_seconds = 0.0
@@ -81,7 +86,7 @@ class Packets:
         with suppress(*READ_ERRORS):
             target = min((seconds + self.origin_seconds) / self._unit_seconds, 2.0**62)
             self._container.seek(int(target), stream=self.stream)
-            rest = self._demux()
+            rest, self.holes = self._demux(), Holes(self.holes.is_watching)
             if (first := next(rest, None)) and first.is_keyframe and (stamp := self._stamp(first)) is not None:
                 self._packets = chain([first], rest)
                 return stamp - self.origin_seconds <= seconds
@@ -104,6 +109,7 @@ class Packets:
             if not packet.is_discard:
                 latest_seconds = max(latest_seconds, seconds)
             shown = seconds >= 0 and not packet.is_discard
+            self.holes.add_picture(packet, seconds)
             until = round(seconds + ((packet.duration or 0) * self._unit_seconds or self._frame_seconds), 6)
             if shown:
                 self.end_seconds = max(self.end_seconds, until)
@@ -158,6 +164,7 @@ class Packets:
         ]
         try:
             for packet in self._container.demux(streams):
+                self.holes.add_bytes(packet)
                 if packet.size and packet.stream_index == self.stream.index:
                     if packet.size <= _PLACEHOLDER_BYTES and self.stream.codec_context.name == "mpeg4":
                         packet.is_keyframe = False
