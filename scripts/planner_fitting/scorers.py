@@ -17,7 +17,7 @@ from .clips import Clip
 from .networks import averaged, fit_logistic, fit_perceptron, matrix, tensor
 
 WORD_UNITS, WORD_DECAY, WORD_STEPS = [12], 2e-4, 120
-WORD_NETWORKS = 4  # averaged
+WORD_NETWORKS, NGRAM_NETWORKS = 12, 3  # averaged
 SHARE_WEIGHT = 3  # a word's share is mostly near 0, so its loss would otherwise count for little
 NGRAM_UNITS, NGRAM_DECAY, NGRAM_STEPS, NGRAM_STRIDE = [12], 1e-5, 100, 2
 AGREEMENT = "expected agreement"
@@ -94,7 +94,8 @@ def _fit_ngrams(examples: Sequence[Example], words: Perceptron, without: Collect
 
     whole = (ngram_columns(one.candidates, words(one.candidates.word_features)) for one in examples)
     columns = [{name: values[kept] for name, values in one.items()} for one in whole]
-    return fit_perceptron(columns, without, [*NGRAM_UNITS, 1], loss, NGRAM_DECAY, NGRAM_STEPS)
+    settings = [*NGRAM_UNITS, 1], loss, NGRAM_DECAY, NGRAM_STEPS
+    return averaged([fit_perceptron(columns, without, *settings, seed) for seed in range(NGRAM_NETWORKS)])
 
 
 def _fit_clauses(
