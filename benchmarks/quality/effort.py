@@ -50,6 +50,10 @@ def figures(said: dict[Clip, Description], data: Path) -> dict[str, str]:
         is_sound = [not score_captions([said[clip].sentence], [clip.captions]).unsupported for clip in clips]
         encoders = Counter(one.encoder == Encoder.name for clip in clips for one in said[clip].embeddings)
         rows[f"{name}: CIDEr, unsupported"] = f"{scores.cider:.1f}, {scores.unsupported:.1f}%"
+        rows[f"{name}: standard error of CIDEr"] = f"{scores.cider_error:.1f}"
+        reserved = [clip for clip in clips if clip.is_reserved]
+        scores = score_captions([said[clip].sentence for clip in reserved], [clip.captions for clip in reserved])
+        rows[f"{name}: the {len(reserved)} reserved clips"] = f"{scores.cider:.1f}, {scores.unsupported:.1f}%"
         rows[f"{name}: AUC of confidence"] = f"{roc_auc_score(is_sound, [said[clip].confidence for clip in clips]):.3f}"
         rows[f"{name}: frames, windows a clip"] = (
             f"{encoders[True] / len(clips):.2f}, {encoders[False] / len(clips):.2f}"

@@ -36,9 +36,11 @@ def main() -> None:
     clips = list(read_captioned_clips(arguments.data))[:: arguments.every]
 
     describer, second, peer = vidtext.Describer(), vidtext.Describer(), Peer()
+    thorough = vidtext.Describer(thorough=True)
     systems = {
         "vidtext, describe_many": lambda some: [one.sentence for one in describer.describe_many(some)],
         "vidtext, one at a time": lambda some: [second.describe(clip).sentence for clip in some],
+        "vidtext --thorough": lambda some: [one.sentence for one in thorough.describe_many(some)],
         "peer, one frame": partial(peer_says, peer, one_frame=True),
         "peer": partial(peer_says, peer, one_frame=False),
     }

@@ -27,6 +27,7 @@ CLAUSE_FEATURES = {
     "all words supported": (0, 0.05),
     # With none, twice as many animals' clips get a made-up person, which CIDEr hardly notices.
     "subject's share": (0.1, 0.15),
+    "two animals": (0, -0.1, -0.3),
     "supported and sure in motion": (0, 2, 4, 6, 9),
 }
 RANK_WEIGHTS = (0.5, 0.3, 0.2)  # of the rewards of a clip's best clauses; those of the first alone are too noisy

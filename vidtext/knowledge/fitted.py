@@ -99,6 +99,7 @@ class FittedWeights:
         stored = json.loads((folder / FILE).read_bytes())
         with np.load(folder / VECTORS_FILE) as arrays:
             vectors = {name: arrays[name].astype(np.float32) for name in arrays}
+        vectors["directions"] *= vectors.pop("steps")
         verb_model, word_model = (
             {name: vectors.pop(name) for name in model._fields if name in vectors} for model in (VerbModel, WordModel)
         )
@@ -118,6 +119,8 @@ class FittedWeights:
         vectors = {name: value for name, value in fields.items() if isinstance(value, np.ndarray)}
         halves: dict[str, Any] = {name: value.astype(np.float16) for name, value in vectors.items()}
         codes = np.round(127 * self.other_pictures / np.abs(self.other_pictures).max(axis=1, keepdims=True))
+        steps = np.abs(self.word_model.directions).max(axis=1, keepdims=True).clip(1e-9) / 127
+        halves |= {"directions": np.round(self.word_model.directions / steps).astype(np.int8), "steps": steps}
         np.savez(folder / VECTORS_FILE, **halves | {"other_pictures": codes.astype(np.int8)})
         stored = {
             "calibrations": {kind: numbers._asdict() for kind, numbers in self.calibrations.items()},

@@ -39,6 +39,7 @@ def cut(source: str | os.PathLike[str], start_seconds: float, end_seconds: float
             picture.height, picture.width = (max(2, side // 2 * 2) for side in first.image.shape[:2])
             picture.pix_fmt, context = "yuv420p", picture.codec_context
             context.colorspace = context.color_primaries = context.color_trc = BT709
+            context.thread_type = "FRAME"  # by slices, which is the default, a core is mostly idle
             sound: Any = output.add_stream("aac", SAMPLE_RATE, layout="stereo") if facts.has_audio else None
 
             def pictures() -> Iterator[tuple[float, Any, av.VideoFrame]]:

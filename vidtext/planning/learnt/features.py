@@ -59,6 +59,7 @@ class Features:
         weights = similar.index.ngram_weights if similar else np.ones(1)
         self._ngram_weights = np.append(weights, weights.max())  # an unknown n-gram is of the rarest
         self._words = WordFeatures(knowledge.lexicon, similar, model)
+        self._category = lru_cache(20_000)(knowledge.lexicon.category)
         self._text = lru_cache(REMEMBERED_CLAUSES)(self._word)
 
     def of(self, proposals: list[Clause], seen: Observation) -> Candidates:
@@ -103,9 +104,15 @@ class Features:
             shares = self._similar.mix("lemmas", seen.views["clips"], len(lemmas) + 1)
             said = shares[[lemmas.get(verb.split()[0], -1) for verb in verbs]]
         return {
+            "two animals": np.array(list(map(self._has_two_animals, proposals))),
             "verb in motion": moving,
             "motion overrules": moving**2 * (1 - said / EXPECTED_VERB_SHARE).clip(0),
         }
+
+    def _has_two_animals(self, clause: Clause) -> bool:
+        """They are mostly rival names for one."""
+        named = (*clause.subjects, clause.action.object, *(adjunct.participant for adjunct in clause.adjuncts))
+        return len({one.noun for one in named if one and self._category(one.noun) == "animal"}) > 1
 
     def _word(self, clause: Clause) -> Text:
         words = tuple(self._wording(clause).lower().split())
