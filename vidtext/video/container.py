@@ -95,13 +95,16 @@ def _open_container(path: str) -> Iterator[InputContainer]:
             if is_jpeg and not _is_motion_jpeg(file):
                 raise Unreadable(_STILL)
             container = _demuxer(file, "mjpeg" if is_jpeg else None)
+            if container.format.name == "mpegts":  # PyAV warns if any other demuxer is given this option
+                container.close()
+                container = _demuxer(file, "mpegts", resync_size=_RESYNC_BYTES)
         except READ_ERRORS as error:
             raise Unreadable(_why_not_video(head)) from error
         with container:
             yield container
 
 
-def _demuxer(file: io.FileIO, format_name: str | None) -> InputContainer:
+def _demuxer(file: io.FileIO, format_name: str | None, **options: str) -> InputContainer:
     """FFmpeg gets a file object and no protocol, so it can open nothing itself.
 
     A descriptor would not do: on Windows, FFmpeg's C runtime does not know Python's.
@@ -111,7 +114,7 @@ def _demuxer(file: io.FileIO, format_name: str | None) -> InputContainer:
         file,
         "r",
         format=format_name,
-        container_options={"protocol_whitelist": "none", "format_whitelist": _FORMATS, "resync_size": _RESYNC_BYTES},
+        container_options={"protocol_whitelist": "none", "format_whitelist": _FORMATS} | options,
         options={"max_pixels": str(MAX_PIXELS), "skip_frame": "all"},  # probing need not decode
         **_ANY_TAGS,
     )
