@@ -36,8 +36,9 @@ def cut(source: str | os.PathLike[str], start_seconds: float, end_seconds: float
         with av.open(file, "w", format="mp4") as output:
             rate = Fraction(facts.frames_per_second or 25).limit_denominator(1001)
             picture: Any = output.add_stream("libx264", rate, {"crf": "18", "preset": "veryfast"}, time_base=TICK)
-            picture.height, picture.width = (max(2, side // 2 * 2) for side in first.image.shape[:2])
-            picture.pix_fmt, context = "yuv420p", picture.codec_context
+            context = picture.codec_context
+            context.height, context.width = (max(2, side // 2 * 2) for side in first.image.shape[:2])
+            context.pix_fmt = "yuv420p"
             context.colorspace = context.color_primaries = context.color_trc = BT709
             context.thread_type = "FRAME"  # by slices, which is the default, a core is mostly idle
             sound: Any = output.add_stream("aac", SAMPLE_RATE, layout="stereo") if facts.has_audio else None
@@ -45,7 +46,7 @@ def cut(source: str | os.PathLike[str], start_seconds: float, end_seconds: float
             def pictures() -> Iterator[tuple[float, Any, av.VideoFrame]]:
                 for frame in chain([first], frames):
                     image = av.VideoFrame.from_ndarray(frame.image, "rgb24")
-                    image = image.reformat(picture.width, picture.height, "yuv420p", dst_colorspace=Colorspace.ITU709)
+                    image = image.reformat(context.width, context.height, "yuv420p", dst_colorspace=Colorspace.ITU709)
                     seconds = 0 if frame is first else frame.seconds - start_seconds
                     image.pts, image.time_base = round(seconds / TICK), TICK
                     yield seconds, picture, image

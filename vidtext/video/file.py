@@ -81,7 +81,8 @@ class FileReader:
                 self._note_end(packets)
 
         with suppress(Damaged), self._packets(self._range[0]) as packets:
-            return plan_skim(sound(packets), packets.stream.width * packets.stream.height, self._range[0])
+            context = packets.stream.codec_context
+            return plan_skim(sound(packets), context.width * context.height, self._range[0])
         return None
 
     def shots(self, samplings: Sequence[Sampling]) -> Iterator[Shot]:
