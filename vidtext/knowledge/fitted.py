@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from vidtext.core.evidence import Embedding
+from vidtext.core.quantization import quantize_rows
 
 FILE, VECTORS_FILE = "planner.json", "planner.npz"
 
@@ -118,10 +119,9 @@ class FittedWeights:
         fields = vars(self) | verb_model | self.word_model._asdict()
         vectors = {name: value for name, value in fields.items() if isinstance(value, np.ndarray)}
         halves: dict[str, Any] = {name: value.astype(np.float16) for name, value in vectors.items()}
-        codes = np.round(127 * self.other_pictures / np.abs(self.other_pictures).max(axis=1, keepdims=True))
-        steps = np.abs(self.word_model.directions).max(axis=1, keepdims=True).clip(1e-9) / 127
-        halves |= {"directions": np.round(self.word_model.directions / steps).astype(np.int8), "steps": steps}
-        np.savez(folder / VECTORS_FILE, **halves | {"other_pictures": codes.astype(np.int8)})
+        halves["other_pictures"] = quantize_rows(self.other_pictures)[0]
+        halves["directions"], halves["steps"] = quantize_rows(self.word_model.directions)
+        np.savez(folder / VECTORS_FILE, **halves)
         stored = {
             "calibrations": {kind: numbers._asdict() for kind, numbers in self.calibrations.items()},
             "retrieval": self.retrieval._asdict(),

@@ -5,6 +5,7 @@ from functools import lru_cache, reduce
 
 import numpy as np
 
+from vidtext.core.quantization import quantize_rows
 from vidtext.models.nodes import Node, constant, openvino, ops, parameter, reshape, transpose
 from vidtext.models.runtime import int8_properties
 
@@ -52,12 +53,6 @@ def fastest_product() -> Product:
     trial = core.compile_model(openvino.Model([compressed_product(x, weight)], [x]), "CPU", int8_properties(core))
     is_lost = not trial([np.tile([1000, 1], (1, 8, 128)).astype(np.float32)])[0].any()
     return compressed_product if is_lost else integer_product
-
-
-def quantize_rows(matrix: np.ndarray, largest: int = 127) -> tuple[np.ndarray, np.ndarray]:
-    """int8 codes, and a column of the scales that turn each row back."""
-    scales = np.abs(matrix).max(axis=1, keepdims=True).clip(1e-12) / largest
-    return np.round(matrix / scales).astype(np.int8), scales
 
 
 def _restored(codes: np.ndarray, scales: np.ndarray) -> Node:

@@ -4,11 +4,12 @@ from pathlib import Path
 
 import numpy as np
 
+from vidtext.core.quantization import quantize_rows
 from vidtext.models.checkpoint import Checkpoint
 from vidtext.models.hub import Repository, Span
 from vidtext.models.layers import Module, attend
 from vidtext.models.nodes import Node, constant, ops, parameter, pixels, save
-from vidtext.models.products import compressed_product, fastest_product, quantize_rows
+from vidtext.models.products import compressed_product, fastest_product
 from vidtext.models.siglip import model
 
 

@@ -59,7 +59,6 @@ class Features:
         weights = similar.index.ngram_weights if similar else np.ones(1)
         self._ngram_weights = np.append(weights, weights.max())  # an unknown n-gram is of the rarest
         self._words = WordFeatures(knowledge.lexicon, similar, model)
-        self._category = lru_cache(20_000)(knowledge.lexicon.category)
         self._text = lru_cache(REMEMBERED_CLAUSES)(self._word)
 
     def of(self, proposals: list[Clause], seen: Observation) -> Candidates:
@@ -112,7 +111,7 @@ class Features:
     def _has_two_animals(self, clause: Clause) -> bool:
         """They are mostly rival names for one."""
         named = (*clause.subjects, clause.action.object, *(adjunct.participant for adjunct in clause.adjuncts))
-        return len({one.noun for one in named if one and self._category(one.noun) == "animal"}) > 1
+        return len({one.noun for one in named if one and self._words.category(one.noun) == "animal"}) > 1
 
     def _word(self, clause: Clause) -> Text:
         words = tuple(self._wording(clause).lower().split())

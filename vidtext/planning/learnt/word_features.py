@@ -28,7 +28,7 @@ class WordFeatures:
         self._lexicon, self._similar, self._model = lexicon, similar, model
         self._model_rows = {lemma: row for row, lemma in enumerate(model.lemmas)}
         self._noun_ranks = {noun: rank for rank, noun in enumerate(lexicon.nouns)}
-        self._category = lru_cache(20_000)(lexicon.category)
+        self.category = lru_cache(20_000)(lexicon.category)
         self._kinds, self._keys = lru_cache(20_000)(self._kinds_of), lru_cache(50_000)(self._keys_of)
 
     def of(self, words: Sequence[str], seen: Observation) -> Columns:
@@ -65,7 +65,7 @@ class WordFeatures:
             count = "group" if (item.count or 1) >= MANY else NUMBERS.get(item.count or 1)
             for word in filter(None, [*noun.split(), count, item.colour]):
                 probabilities[word], scores[word] = max(probabilities[word], item.probability), max(scores[word], score)
-        best = max((score for noun, score in scores.items() if self._category(noun) != "abstract"), default=0.0)
+        best = max((score for noun, score in scores.items() if self.category(noun) != "abstract"), default=0.0)
         return {
             "noun label": log_share([probabilities[key] for key in keys]),
             "noun label's margin": np.array([scores[key] - best for key in keys]).clip(UNLISTED_MARGIN),
