@@ -14,6 +14,8 @@ from .base import BoxDetector
 from .sightings import Sightings
 
 DEFAULT_MODEL = "facebook/detr-resnet-50@1d5f47bd3bdd2c4bbfa585418ffe6da5028b4c0b"
+WEIGHTS_FILE, WEIGHTS_BYTES = "model.safetensors", 166_587_896
+WEIGHTS_SHA256 = "830f5e2eeaada8c8c8281779dcc8ab12833972eb8514ed0a35be6c1d4420ad81"
 PIXELS = 384 * 576
 
 
@@ -21,11 +23,29 @@ class DetrDetector(BoxDetector):
     """`model` is a DETR on the hub or in a folder. Each picture is scaled to an area of `pixels`."""
 
     def __init__(self, model: str | None = None, *, pixels: int = PIXELS, settings: Settings | None = None) -> None:
-        folder = prepared(model or (settings and settings.model) or DEFAULT_MODEL, "boxes-1", _build)
+        folder = self.prepare(model or (settings and settings.model) or DEFAULT_MODEL)
         self._labels = np.array(json.loads((folder / "labels.json").read_text(encoding="utf-8")))
         threads = (settings and settings.threads) or usable_cores()
         self._network = Network(folder / "model.xml", threads=threads, streams=1)
         self._pixels = pixels
+
+    @staticmethod
+    def prepare(model: str = DEFAULT_MODEL, *, copy: Path | None = None) -> Path:
+        """The model's folder in the cache. `copy` is a folder with its files from the hub."""
+
+        def build(repository: Repository, folder: Path) -> None:
+            from . import detr_graph
+
+            if model == DEFAULT_MODEL:
+                repository.expect(WEIGHTS_FILE, WEIGHTS_BYTES, WEIGHTS_SHA256)
+            detr_graph.build(repository, folder)
+
+        return prepared(model, "boxes-1", build, copy=copy)
+
+    @staticmethod
+    def is_in(folder: Path) -> bool:
+        """Whether a folder of a hub model's files has the default DETR's weights, by their size."""
+        return (folder / WEIGHTS_FILE).is_file() and (folder / WEIGHTS_FILE).stat().st_size == WEIGHTS_BYTES
 
     def find(self, image: np.ndarray, share: float = 1) -> Sightings:
         """`share` of the usual area is enough for what is large."""
@@ -41,9 +61,3 @@ class DetrDetector(BoxDetector):
         rows, classes = np.nonzero((best_class_of_box | best_box_of_class) & (probabilities > 0))
         edges = np.hstack([boxes[:, :2] - boxes[:, 2:] / 2, boxes[:, :2] + boxes[:, 2:] / 2])
         return Sightings(self._labels[classes], probabilities[rows, classes], edges[rows])
-
-
-def _build(repository: Repository, folder: Path) -> None:
-    from .detr_graph import build
-
-    build(repository, folder)

@@ -1,6 +1,8 @@
 """Fetching and preparing models, against a stand-in for the hub on this machine."""
 
+import errno
 import hashlib
+import json
 import os
 import random
 import re
@@ -16,8 +18,10 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from vidtext_detectors.boxes.detr import DEFAULT_MODEL, WEIGHTS_BYTES, DetrDetector
 
 from vidtext import ModelError
+from vidtext.models import hub as hub_module
 from vidtext.models import runtime, xclip
 from vidtext.models.cache import prepared
 from vidtext.models.checkpoint import Checkpoint
@@ -32,21 +36,31 @@ SPAN = Span("model.safetensors", 1000, 250_000, hashlib.sha256(CONTENT[1000:250_
 @pytest.fixture
 def hub(tmp_path, monkeypatch):
     """`faults` says what goes wrong with each request in turn."""
-    state = SimpleNamespace(faults=[], starts=[])
+    state = SimpleNamespace(faults=[], starts=[], waits=[])
+    monkeypatch.setattr(hub_module, "time", SimpleNamespace(sleep=state.waits.append))
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
+            """A fault is a word, or a status with its headers."""
             fault = state.faults.pop(0) if state.faults else None
-            start, last = map(int, re.findall(r"\d+", self.headers["Range"]))
+            start, last = map(int, re.findall(r"\d+", self.headers.get("Range", f"0-{len(CONTENT) - 1}")))
             state.starts.append(start)
-            body = {"no ranges": CONTENT, "garbled": bytes(last + 1 - start), 429: b""}.get(
-                fault, CONTENT[start : last + 1]
-            )
-            self.send_response({"no ranges": 200, 429: 429}.get(fault, 206))
-            self.send_header("Content-Length", str(len(body)))
-            self.send_header("Retry-After", "30")
+            if fault == "dropped":
+                return
+            body = CONTENT if fault == "no ranges" else CONTENT[start : last + 1]
+            status, headers = 200 if body == CONTENT else 206, {"ETag": hashlib.sha256(CONTENT).hexdigest()}
+            if isinstance(fault, tuple):
+                (status, headers), body = fault, b""
+            self.send_response(status)
+            for name, value in (headers | {"Content-Length": str(len(body))}).items():
+                self.send_header(name, value)
             self.end_headers()
-            self.wfile.write(body[:70_000] if fault == "cut" else body)
+            if self.command == "GET":
+                self.wfile.write(
+                    {"cut": body[:70_000], "no body": b"", "garbled": bytes(len(body))}.get(str(fault), body)
+                )
+
+        do_HEAD = do_GET
 
         def log_message(self, *_):
             pass
@@ -56,6 +70,7 @@ def hub(tmp_path, monkeypatch):
         state.url = f"http://127.0.0.1:{server.server_port}"
         template = state.url + "/{repo_id}/resolve/{revision}/{filename}"
         monkeypatch.setattr(load_hub().constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
+        monkeypatch.setattr(load_hub().constants, "HF_HUB_CACHE", str(tmp_path / "hub"))
         monkeypatch.setenv("VIDTEXT_CACHE", str(tmp_path / "cache"))
         yield state
         server.shutdown()
@@ -72,12 +87,107 @@ def test_only_the_span_is_fetched_and_a_broken_connection_goes_on(hub, tmp_path,
     assert not list((tmp_path / "cache" / "downloads").iterdir())
 
 
-def test_a_refusal_gives_the_hubs_reason_and_the_next_run_goes_on(hub):
-    hub.faults += ["cut", 429]
-    with pytest.raises(ModelError, match="429 Too Many Requests, retry after 30 s"), Repository("a/b") as repository:
+def limited(seconds):
+    return 429, {"RateLimit": f'"resolvers";r=0;t={seconds}'}
+
+
+@pytest.mark.parametrize(
+    ("faults", "waits"),
+    [
+        ([limited(137)], [137.5]),
+        ([(429, {"Retry-After": "30"})], [30.5]),
+        ([(429, {}), (503, {"RateLimit": '"resolvers";r=99;t=200'})], [0.5, 1]),
+        (["dropped", "no body"], [0.5, 1]),
+        (["dropped", "dropped", "dropped", "cut", "dropped", "dropped"], [0.5, 1, 2, 0.5, 1, 2]),
+    ],
+)
+def test_a_passing_failure_is_waited_out(hub, faults, waits):
+    hub.faults += faults
+    assert Repository("a/b").part(SPAN).read() == CONTENT[1000:250_000]
+    assert hub.waits == waits
+
+
+@pytest.mark.parametrize("fault", [limited(3), "dropped"])
+def test_asking_for_a_files_checksum_is_tried_again_too(hub, fault):
+    hub.faults.append(fault)
+    assert Repository("a/b").whole_file("model.safetensors").read() == CONTENT
+
+
+@pytest.mark.parametrize(
+    ("faults", "words"),
+    [
+        ([limited(30)] * 4, "429 Too Many Requests, retry after 30 s"),
+        ([limited(86_400)], "429 Too Many Requests, retry after 86400 s"),
+        ([(403, {})], "403 Forbidden"),
+    ],
+)
+def test_a_lasting_refusal_gives_the_hubs_reason_and_the_next_run_goes_on(hub, faults, words):
+    hub.faults += ["cut", *faults]
+    with pytest.raises(ModelError, match=words), Repository("a/b") as repository:
         repository.part(SPAN)
     assert Repository("a/b").part(SPAN).read() == CONTENT[1000:250_000]
-    assert hub.starts == [1000, 71_000, 71_000]
+    assert hub.starts == [1000] + [71_000] * (len(faults) + 1)
+
+
+@pytest.mark.parametrize(("content", "requests"), [(CONTENT, 0), (CONTENT[:-1], 2)], ids=["whole", "damaged"])
+def test_a_whole_file_in_the_hubs_cache_needs_no_network(hub, tmp_path, content, requests):
+    snapshot = tmp_path / "hub" / "models--a--b" / "snapshots" / ("0" * 40)
+    snapshot.mkdir(parents=True)
+    (blob := tmp_path / hashlib.sha256(CONTENT).hexdigest()).write_bytes(content)
+    (snapshot / "model.safetensors").symlink_to(blob)
+    assert Repository(f"a/b@{'0' * 40}").whole_file("model.safetensors").read() == CONTENT
+    assert len(hub.starts) == requests
+
+
+def test_detr_is_prepared_offline_from_the_hubs_cache_or_from_a_folder(cli, tmp_path):
+    snapshot, expected = Repository(DEFAULT_MODEL).snapshot(), (DetrDetector.prepare() / "model.bin").read_bytes()
+    offline = os.environ | {"HF_HUB_OFFLINE": "1", "VIDTEXT_CACHE": str(tmp_path / "first")}
+    script = "from vidtext_detectors.boxes.detr import DetrDetector; DetrDetector.prepare()"
+    subprocess.run([sys.executable, "-c", script], env=offline, check=True)
+    offline |= {"HF_HUB_CACHE": str(tmp_path / "empty"), "VIDTEXT_CACHE": str(tmp_path / "second")}
+    other = shutil.copytree(snapshot, tmp_path / "other", ignore=shutil.ignore_patterns("*.safetensors", "*.bin"))
+    with (other / "model.safetensors").open("wb") as file:
+        file.truncate(WEIGHTS_BYTES)
+    assert "damaged, or of another model" in cli("download", "--from", other, env=offline).stderr
+    assert cli("download", "--from", snapshot, env=offline).returncode == 0
+    assert [path.read_bytes() == expected for path in tmp_path.glob("*/models/*/model.bin")] == [True, True]
+
+
+@pytest.mark.parametrize(("scheme", "words"), [("socks5", "pip install socksio"), ("socks", "must start with")])
+def test_a_socks_proxy_that_cannot_be_used_is_named_with_the_cure(hub, monkeypatch, scheme, words):
+    monkeypatch.setitem(sys.modules, "socksio", None)
+    monkeypatch.setenv("all_proxy", hub.url.replace("http://", f"{scheme}://me:secret@"))
+    load_hub().close_session()
+    with pytest.raises(ModelError, match=f"all_proxy.*{words}") as caught:
+        Repository("a/b").part(SPAN)
+    assert not re.search("secret|Try again", str(caught.value))
+
+
+@pytest.mark.parametrize(
+    "step",
+    [
+        "repository.part(Span(*json.loads(sys.argv[1])))",
+        "save(folder / 'model.xml', [x := parameter([900])], [x + constant(np.arange(900))])",
+        "save_array(folder / 'short.npy', np.zeros(300))",
+        "save_array(folder / 'long.npy', np.zeros(100_000))",
+    ],
+)
+def test_no_room_while_preparing_is_reported_as_that(hub, tmp_path, step):
+    script = f"""
+import json, resource, sys
+import numpy as np
+from vidtext.models.cache import prepared
+from vidtext.models.hub import Span
+from vidtext.models.nodes import *
+resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000))
+try:
+    prepared("a/b", "r", lambda repository, folder: {step})
+except OSError as error:
+    print(error.errno, error.filename)
+"""
+    command, environment = [sys.executable, "-Bc", script, json.dumps(SPAN)], os.environ | {"HF_ENDPOINT": hub.url}
+    said = subprocess.check_output(command, env=environment, text=True)
+    assert said == f"{errno.EFBIG} {tmp_path / 'cache' / 'models' / 'a-b-r'}\n"
 
 
 def test_a_garbled_download_is_refused_and_a_garbled_leftover_is_fetched_again(hub, tmp_path):
@@ -123,6 +233,14 @@ def test_any_damaged_file_of_a_prepared_model_is_made_again(tmp_path, monkeypatc
     damage(prepared("a/b", "r", build) / name)
     assert [(prepared("a/b", "r", build) / "tokenizer.model").read_bytes() for _ in range(2)] == [b"good"] * 2
     assert len(builds) == 2
+
+
+@pytest.mark.parametrize("text", ["[1]", '"a"', "7", "true", "null", "{}", '{"": "1"}', '{"..": 1}', '{"a": []}'])
+def test_checksums_of_the_wrong_shape_have_the_model_made_again(tmp_path, monkeypatch, text):
+    monkeypatch.setenv("VIDTEXT_CACHE", str(tmp_path))
+    folder = prepared("a/b", "r", lambda _, folder: (folder / "a").write_text("old"))
+    (folder / "checksums.json").write_text(text)
+    assert (prepared("a/b", "r", lambda _, folder: (folder / "a").write_text("new")) / "a").read_text() == "new"
 
 
 @given(place=st.floats(0, 1), length=st.sampled_from([1, 16, 4096]), cut=st.booleans())

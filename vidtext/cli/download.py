@@ -14,18 +14,18 @@ from vidtext.cli.base import warn
     multiple=True,
     type=click.Path(exists=True, file_okay=False, path_type=Path),
     metavar="DIR",
-    help="Take SigLIP or X-CLIP from a folder with the hub's files, with no network. Repeat it for both.",
+    help="Take SigLIP, X-CLIP or DETR from a folder with the hub's files, with no network. Repeat it for each.",
 )
 def command(copies: tuple[Path, ...]) -> None:
     """Fetch and prepare all the models, so that later commands need no network."""
-    from vidtext.describer import Describer
+    from vidtext.detection.registry import find_detector
     from vidtext.models import xclip
     from vidtext.models.siglip import cpu as siglip
 
+    detr = find_detector("detr")
     for copy in copies:
         model = xclip if xclip.is_in(copy) else siglip
-        folders = [model.prepare(part, copy) for part in model.PARTS]
+        folders = [detr.prepare(copy=copy)] if detr.is_in(copy) else [model.prepare(part, copy) for part in model.PARTS]
     if not copies:
-        folders = [model.prepare(part) for model in (siglip, xclip) for part in model.PARTS]
-        Describer(preset="paper")
+        folders = [model.prepare(part) for model in (siglip, xclip) for part in model.PARTS] + [detr.prepare()]
     warn(f"the models are ready in {folders[0].parent}")

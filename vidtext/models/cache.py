@@ -40,7 +40,7 @@ def prepared(model: str, recipe: str, build: Callable[[Repository, Path], None],
             return folder
         if folder.exists():
             log.warning("%s is damaged; preparing it again", folder)
-            shutil.rmtree(folder)
+            (shutil.rmtree if folder.is_dir() else Path.unlink)(folder)
         else:
             log.warning("fetching and preparing %s (%s); this happens once", model.partition("@")[0], recipe)
         with Repository(copy or model) as repository, atomically(folder) as scratch:
@@ -55,8 +55,11 @@ def _is_intact(folder: Path) -> bool:
     """Every byte is read on every load: damaged weights still run, and give confident nonsense."""
     try:
         checksums = json.loads((folder / CHECKSUMS).read_bytes())
-        return bool(checksums) and all(_checksum(folder / name) == value for name, value in checksums.items())
-    except (FileNotFoundError, ValueError):
+        if not checksums or not isinstance(checksums, dict):
+            return False
+        files = {file.name for file in folder.iterdir() if file.is_file()}
+        return all(name in files and _checksum(folder / name) == value for name, value in checksums.items())
+    except (FileNotFoundError, IsADirectoryError, NotADirectoryError, RecursionError, ValueError):
         return False
 
 

@@ -1,17 +1,25 @@
 """Gets a model's files, or parts of them, from the Hugging Face hub or from a folder."""
 
+import errno
 import hashlib
+import logging
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
+import re
+import time
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from vidtext.core.errors import ModelError
 from vidtext.core.files import cache_folder
+from vidtext.models import failures
+
+log = logging.getLogger(__name__)
+
+T = TypeVar("T")
 
 CHUNK_BYTES = 1 << 20
-PROXY_VARIABLES = ("all_proxy", "http_proxy", "https_proxy")
+_DISK_FAULTS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS, errno.EACCES)
 
 
 class Span(NamedTuple):
@@ -64,6 +72,7 @@ class Repository:
         self._name, _, revision = self.model.partition("@")
         self._revision = revision or None
         self._downloads: list[Path] = []
+        self._expected: dict[str, Span] = {}
 
     def __enter__(self) -> "Repository":
         return self
@@ -76,16 +85,22 @@ class Repository:
     def small_file(self, filename: str) -> Path:
         if self._folder:
             return self._in_folder(self._folder, filename)
-        with self._as_model_error():
-            return Path(load_hub().hf_hub_download(self._name, filename, revision=self._revision))
+        return Path(self._retried(lambda: load_hub().hf_hub_download(self._name, filename, revision=self._revision)))
+
+    def expect(self, filename: str, size: int, sha256: str) -> None:
+        """Have `whole_file` check a file against this checksum, wherever it comes from."""
+        self._expected[filename] = Span(filename, 0, size, sha256)
 
     def whole_file(self, filename: str) -> Slice:
-        """A large file, checked against the checksum that the hub states."""
-        if self._folder:
-            path = self._in_folder(self._folder, filename)
-            return Slice(path, 0, path.stat().st_size)
-        with self._as_model_error():
-            stated = load_hub().get_hf_file_metadata(self._url(filename))
+        """A large file, checked against the checksum that the hub states. One in the hub's cache needs no network."""
+        if filename in self._expected:
+            return self.part(self._expected[filename])
+        if path := self._in_folder(self._folder, filename) if self._folder else self._in_hubs_cache(filename):
+            found, name = Slice(path, 0, path.stat().st_size), path.resolve().name
+            # Where the hub's cache can use links, it names each large file by its checksum.
+            if self._folder or not re.fullmatch("[0-9a-f]{64}", name) or found.sha256() == name:
+                return found
+        stated = self._retried(lambda: load_hub().get_hf_file_metadata(self._url(filename)))
         return self.part(Span(filename, 0, stated.size, stated.etag))
 
     def part(self, span: Span) -> Slice:
@@ -95,8 +110,8 @@ class Repository:
             if found.sha256() != span.sha256:
                 raise ModelError(f"{found.path}: damaged, or of another model; download it again")
             return found
-        cached = load_hub().try_to_load_from_cache(self._name, span.filename, revision=self._revision)
-        if isinstance(cached, str) and (found := Slice(Path(cached), span.start, size)).sha256() == span.sha256:
+        cached = self._in_hubs_cache(span.filename)
+        if cached and (found := Slice(cached, span.start, size)).sha256() == span.sha256:
             return found
         found = Slice(cache_folder("downloads", f"{span.sha256}.part"), 0, size)
         found.path.parent.mkdir(parents=True, exist_ok=True)
@@ -112,24 +127,23 @@ class Repository:
         """A folder with the whole model, as transformers wants it."""
         if self._folder:
             return self._folder
-        wanted = ["*.json", "*.model", "*.safetensors"]
-        with self._as_model_error():
-            return Path(load_hub().snapshot_download(self._name, revision=self._revision, allow_patterns=wanted))
+        options = {"revision": self._revision, "allow_patterns": ["*.json", "*.model", "*.safetensors"]}
+        return Path(self._retried(lambda: load_hub().snapshot_download(self._name, **options)))
 
     def _download(self, span: Span, target: Path) -> None:
-        """Append what `target` lacks. A broken connection is taken up again for as long as each brings more."""
+        """Append what `target` lacks."""
         from tqdm import tqdm
 
         size = span.stop - span.start
         style: dict[str, Any] = {"unit": "B", "unit_scale": True, "disable": None, "leave": False, "delay": 1}
         with target.open("ab") as file, tqdm(desc="downloading", total=size, initial=file.tell(), **style) as bar:
+
+            def append() -> None:
+                for chunk in self._stream(span.filename, span.start + file.tell(), span.stop):
+                    bar.update(file.write(chunk))
+
             while (before := file.tell()) < size:
-                try:
-                    for chunk in self._stream(span.filename, span.start + before, span.stop):
-                        bar.update(file.write(chunk))
-                except ModelError:
-                    if file.tell() == before:
-                        raise
+                self._retried(append, progress=file.tell)
                 if file.tell() == before:
                     raise ModelError(f"cannot fetch {self._name}: the server's {span.filename} is too short")
 
@@ -137,7 +151,7 @@ class Repository:
         hub = load_hub()
         headers = hub.utils.build_hf_headers() | {"Range": f"bytes={start}-{stop - 1}", "Accept-Encoding": "identity"}
         options = {"headers": headers, "follow_redirects": True, "timeout": hub.constants.HF_HUB_DOWNLOAD_TIMEOUT}
-        with self._as_model_error(), hub.get_session().stream("GET", self._url(filename), **options) as response:
+        with hub.get_session().stream("GET", self._url(filename), **options) as response:
             hub.utils.hf_raise_for_status(response)
             position = start if response.status_code == 206 else 0  # a proxy may send the whole file
             for chunk in response.iter_bytes():
@@ -149,33 +163,34 @@ class Repository:
     def _url(self, filename: str) -> str:
         return load_hub().hf_hub_url(self._name, filename, revision=self._revision)
 
+    def _in_hubs_cache(self, filename: str) -> Path | None:
+        cached = self._retried(lambda: load_hub().try_to_load_from_cache(self._name, filename, revision=self._revision))
+        return Path(cached) if isinstance(cached, str) else None
+
     @staticmethod
     def _in_folder(folder: Path, filename: str) -> Path:
         if not (folder / filename).is_file():
             raise ModelError(f"{folder}: no {filename}; it must hold the model's files as the hub has them")
         return folder / filename
 
-    @contextmanager
-    def _as_model_error(self) -> Iterator[None]:
-        try:
-            yield
-        except Exception as error:  # the hub passes on whatever its HTTP client raises
-            raise ModelError(
-                f"cannot fetch the model {self._name}: {_reason(error)}. Try again, and the download goes on. "
-                f"With no network, copy {cache_folder('models')} from a computer that has run `vidtext download`"
-            ) from error
+    def _retried(self, request: Callable[[], T], progress: Callable[[], int] = lambda: 0) -> T:
+        """Try again after a failure that may pass. One that came after some progress does not count.
 
-
-def _reason(error: BaseException) -> str:
-    """The server's status and words where it answered, or else the client's."""
-    if (response := getattr(error, "response", None)) is not None:
-        said = getattr(error, "server_message", None)
-        wait = response.headers.get("Retry-After")
-        notes = [f"{response.status_code} {response.reason_phrase}", said, wait and f"retry after {wait} s"]
-        return f"the server answered {', '.join(filter(None, notes))}".rstrip(".")
-    if type(error).__name__ == "LocalEntryNotFoundError" and error.__cause__:  # the hub's wrapper for any failure
-        return _reason(error.__cause__)
-    # Only the variable is named, since a proxy's address may hold a password.
-    proxies = sorted(name for name, value in os.environ.items() if value and name.lower() in PROXY_VARIABLES)
-    route = f" (through the proxy in {', '.join(proxies)})" if proxies else ""
-    return f"{type(error).__name__}: {' '.join(str(error).split())}".rstrip(".") + route
+        The hub's own `http_backoff` would wait for as long as a server asks, and does not go on inside a response.
+        """
+        hub, failed = load_hub(), 0
+        while True:
+            before = progress()
+            try:
+                return request()
+            except Exception as error:  # the hub passes on whatever its HTTP client raises
+                if isinstance(error, OSError) and error.errno in _DISK_FAULTS:
+                    raise
+                failed = 0 if progress() > before else failed
+                if (pause := failures.pause_seconds(hub, error, failed)) is None:
+                    cause = failures.explanation(hub, error)
+                    raise ModelError(f"cannot fetch the model {self._name}: {cause}") from error
+                if pause > failures.PAUSES_SECONDS[-1]:
+                    log.warning("%s; waiting", failures.reason(hub, error))
+                time.sleep(pause)
+                failed += 1

@@ -8,7 +8,7 @@ from vidtext.core.quantization import quantize_rows
 from vidtext.models.checkpoint import Checkpoint
 from vidtext.models.hub import Repository, Span
 from vidtext.models.layers import Module, attend
-from vidtext.models.nodes import Node, constant, ops, parameter, pixels, save
+from vidtext.models.nodes import Node, constant, ops, parameter, pixels, save, save_array
 from vidtext.models.products import compressed_product, fastest_product
 from vidtext.models.siglip import model
 
@@ -32,8 +32,8 @@ def build_text_tower(repository: Repository, folder: Path) -> None:
     tower = Module(checkpoint, product=compressed_product, epsilon=1e-6) / "text_model"
     blocks = map(quantize_rows, checkpoint.blocks("text_model.embeddings.token_embedding.weight"))
     codes, scales = map(np.concatenate, zip(*blocks, strict=True))
-    np.save(folder / "token-codes.npy", codes)
-    np.save(folder / "token-scales.npy", scales)
+    save_array(folder / "token-codes.npy", codes)
+    save_array(folder / "token-scales.npy", scales)
     del codes
     tokens = parameter([1, model.TEXT_TOKENS, model.DIMENSIONS])
     pooled = (tower / "final_layer_norm").layer_norm(_last_token(_encode(tower, tokens)))

@@ -8,7 +8,7 @@ from vidtext.core.quantization import quantize_rows
 from vidtext.models.checkpoint import Checkpoint
 from vidtext.models.hub import Repository, Span
 from vidtext.models.layers import Module
-from vidtext.models.nodes import Node, constant, ops, parameter, pixels, reshape, save
+from vidtext.models.nodes import Node, constant, ops, parameter, pixels, reshape, save, save_array
 from vidtext.models.products import Product, compressed_product, fastest_product, float_product
 from vidtext.models.xclip import model
 
@@ -40,8 +40,8 @@ def build_text_tower(repository: Repository, folder: Path) -> None:
     tower = root / "text_model"
     codes, scales = quantize_rows(tower["embeddings.token_embedding.weight"])
     for name, values in (("codes", codes), ("scales", scales)):
-        np.save(folder / f"token-{name}.npy", values)
-    np.save(folder / "positions.npy", tower["embeddings.position_embedding.weight"])
+        save_array(folder / f"token-{name}.npy", values)
+    save_array(folder / "positions.npy", tower["embeddings.position_embedding.weight"])
     tokens = embedded = parameter([1, -1, model.DIMENSIONS])
     for layer in (tower / "encoder.layers").children():
         tokens = layer.pre_norm_layer(tokens, heads=model.TEXT_HEADS, activation=_quick_gelu, causal=True)
