@@ -93,6 +93,7 @@ class Describer:
         *,
         start_seconds: float | None = None,
         end_seconds: float | None = None,
+        track: int | None = None,
         timeline: bool = False,
         actors: bool | None = None,
         labels: Labels | None = None,
@@ -101,7 +102,7 @@ class Describer:
 
         An unreadable clip raises VideoError. `actors` and `labels` replace the describer's own for this call.
         """
-        span: dict[str, Any] = {"start_seconds": start_seconds, "end_seconds": end_seconds}
+        span: dict[str, Any] = {"start_seconds": start_seconds, "end_seconds": end_seconds, "track": track}
         return self._describe(source, self._threads, self._scorer_for(labels), timeline=timeline, actors=actors, **span)
 
     def describe_with_scenes(self, source: Source, **options: Any) -> Description:

@@ -27,3 +27,16 @@ def tag_as_spherical(path):
     data[start + size : start + size] = box
     path.write_bytes(data)
     return path
+
+
+def insert_box(path, name, body):
+    """Add a box to the H.264 sample entry of an MP4 whose index comes last, and whose first track is the video."""
+    box, data = (len(body) + 8).to_bytes(4) + name + body, bytearray(path.read_bytes())
+    start = data.rindex(b"moov") - 4
+    for parent in (b"moov", b"trak", b"mdia", b"minf", b"stbl", b"stsd", b"avc1"):
+        start = data.index(parent, start) - 4
+        size = int.from_bytes(data[start : start + 4])
+        data[start : start + 4] = (size + len(box)).to_bytes(4)
+    data[start + size : start + size] = box
+    path.write_bytes(data)
+    return path

@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 SETUP = ("detectors", "preset", "labels", "knowledge", "device", "detail", "actors", "thorough")
-REQUEST = ("start_seconds", "end_seconds", "timeline")
+REQUEST = ("start_seconds", "end_seconds", "track", "timeline")
 
 
 class Time(click.ParamType):
@@ -30,9 +30,13 @@ def _open_ended(ctx: click.Context, param: click.Parameter, seconds: float | Non
     return None if seconds == math.inf else seconds
 
 
+TRACK_OPTION = click.option(
+    "--track", type=int, metavar="N", help="Read this video track, counted from 1, of a file that has several."
+)
 DETECT_OPTIONS = [
     click.option("--start", "start_seconds", type=Time(), metavar="S", help="Begin here: seconds, or M:SS."),
     click.option("--end", "end_seconds", type=Time(), callback=_open_ended, metavar="S", help="Stop here."),
+    TRACK_OPTION,
     click.option(
         "--preset",
         type=click.Choice(["default", "paper"], case_sensitive=False),

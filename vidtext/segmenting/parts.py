@@ -89,8 +89,8 @@ def read_parts(
         yield part
 
 
-def read_fingerprint(source: Source) -> Fingerprint:
-    with Video(source) as video:
+def read_fingerprint(source: Source, *, track: int | None = None) -> Fingerprint:
+    with Video(source, track=track) as video:
         deque(read_parts(video, [], timeline=False, watch=(watch := Watch())), 0)
     return watch.fingerprint
 

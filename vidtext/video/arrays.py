@@ -12,9 +12,10 @@ import numpy as np
 from vidtext.core.description import VideoFacts
 from vidtext.core.evidence import Frame, Sampling
 from vidtext.video.bars import PROBE_SIDE_PIXELS, content_box
-from vidtext.video.container import Unreadable, check_size
+from vidtext.video.container import check_size
 from vidtext.video.pictures import Converter, Shot
 from vidtext.video.selection import SLACK_SECONDS, Ticks
+from vidtext.video.unreadable import Unreadable
 
 _BAR_PROBES = 4
 

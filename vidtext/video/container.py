@@ -1,4 +1,4 @@
-"""Opens one local file, and nothing else, and finds its real video stream."""
+"""Opens one local clip, and nothing else, and finds its real video stream."""
 
 import io
 import os
@@ -7,12 +7,16 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from itertools import islice
-from typing import Any
+from pathlib import Path
+from typing import IO, Any, NamedTuple
 
 import av
 from av.container import InputContainer
 from av.stream import Disposition
 from PIL.JpegImagePlugin import JpegImageFile
+
+from vidtext.video.playlists import JoinedSegments, is_playlist, read_playlist
+from vidtext.video.unreadable import Unreadable
 
 MAX_SIDE_PIXELS = 8192
 MAX_PIXELS = 8192 * 4352  # 8K, with the padding that codecs add
@@ -25,6 +29,8 @@ _FORMATS = (
 # Before 19, PyAV refuses a file whose tags are not UTF-8 unless told otherwise. From 19 on it has no such option.
 _ANY_TAGS: dict[str, Any] = {"metadata_errors": "replace"} if int(av.__version__.split(".")[0]) < 19 else {}
 _RESYNC_BYTES = str(1 << 28)  # an MPEG-TS file is read on past a hole this large
+_SEGMENT_BUFFER_BYTES = 1 << 18
+_PREVIEW_PIXELS = 160 * 90
 _JPEG = b"\xff\xd8\xff"
 _STILL = "it is a still picture, not a video"
 # A file object's failures come out of PyAV as they were raised.
@@ -32,31 +38,60 @@ READ_ERRORS = (av.FFmpegError, OSError)
 _SIGNATURES = {
     (b"<!doctype html", b"<html"): "it is a web page, not a video",
     (b"#extm3u", b"ffconcat", b"[playlist]", b"<?xml", b"<mpd"): (
-        "it is a playlist or other text, not a video; vidtext opens no file or URL that another file names"
+        "it is a playlist or other text, not a video; of playlists, vidtext reads only a saved HLS stream's .m3u8"
     ),
     (_JPEG, b"\x89png"): _STILL,
     (b"version https://git-lfs",): "it is a Git LFS pointer, not a video; run `git lfs pull`",
 }
 
 
-class Unreadable(Exception):
-    """Why a source gives no frames. `Video` adds the source's name."""
+class Tracks(NamedTuple):
+    """A file's video tracks, counted from 1. A cover picture is no track."""
+
+    main: int
+    with_footage: list[int]  # those that move, and are larger than a thumbnail
 
 
 @contextmanager
-def open_stream(path: str) -> Iterator[av.VideoStream]:
+def open_stream(path: str, track: int | None = None) -> Iterator[av.VideoStream]:
+    """The video track with this number, or else the main one."""
     with _open_container(path) as container:
-        streams = [stream for stream in container.streams.video if Disposition.attached_pic not in stream.disposition]
-        if not streams:
-            sound = ", only sound" if container.streams.audio else ""
-            cover = " and a cover picture" if sound and container.streams.video else ""
-            raise Unreadable(f"it has no video stream{sound}{cover}")
-        if len(streams) == 1:
-            yield _checked(streams[0])
+        streams = _video_streams(container)
+        if track is not None and track > len(streams):
+            raise Unreadable(f"it has no video track {track}, only {len(streams)}")
+        if track or len(streams) == 1:
+            yield _checked(streams[(track or 1) - 1])
             return
-        index = _main_stream(container, streams).index
-    with _open_container(path) as container:  # choosing used up packets, and not every format can rewind
-        yield _checked(next(stream for stream in container.streams.video if stream.index == index))
+    with open_stream(path, find_tracks(path).main) as stream:
+        yield stream
+
+
+def find_tracks(path: str) -> Tracks:
+    """The main one is the largest that moves. Thumbnails and previews are tracks too."""
+    packets: Counter[int] = Counter()
+    with _open_container(path) as container:  # a container of its own, since not every format can rewind
+        streams = dict(enumerate(_video_streams(container), start=1))
+        with suppress(*READ_ERRORS):
+            head = islice(container.demux(list(streams.values())), 300)
+            packets.update(packet.stream.index for packet in head if packet.size)
+        least = max(1, max(packets.values(), default=0) / 10)
+
+        def merit(number: int) -> tuple[bool, bool, int, bool]:
+            stream, context = streams[number], streams[number].codec_context
+            pixels = context.width * context.height if context else 0
+            return pixels > 0, packets[stream.index] > least, pixels, Disposition.default in stream.disposition
+
+        footage = [one for one in streams if packets[streams[one].index] > 1 and merit(one)[2] > _PREVIEW_PIXELS]
+        return Tracks(max(streams, key=merit), footage)
+
+
+def _video_streams(container: InputContainer) -> list[av.VideoStream]:
+    streams = [stream for stream in container.streams.video if Disposition.attached_pic not in stream.disposition]
+    if not streams:
+        sound = ", only sound" if container.streams.audio else ""
+        cover = " and a cover picture" if sound and container.streams.video else ""
+        raise Unreadable(f"it has no video stream{sound}{cover}")
+    return streams
 
 
 def check_size(width: int, height: int) -> None:
@@ -69,21 +104,6 @@ def _checked(stream: av.VideoStream) -> av.VideoStream:
         raise Unreadable("its video is encrypted, or in a codec that FFmpeg cannot decode")
     check_size(stream.codec_context.width, stream.codec_context.height)
     return stream
-
-
-def _main_stream(container: InputContainer, streams: list[av.VideoStream]) -> av.VideoStream:
-    """Of the streams that move, the largest. Covers, thumbnails and previews are tracks too."""
-    packets: Counter[int] = Counter()
-    with suppress(*READ_ERRORS):
-        packets.update(packet.stream.index for packet in islice(container.demux(streams), 300) if packet.size)
-
-    def merit(stream: av.VideoStream) -> tuple[bool, bool, int, bool]:
-        count, context = packets[stream.index], stream.codec_context
-        moves = count > max(1, max(packets.values(), default=0) / 10)
-        pixels = context.width * context.height if context else 0
-        return pixels > 0, moves, pixels, Disposition.default in stream.disposition
-
-    return max(streams, key=merit)
 
 
 @contextmanager
@@ -104,7 +124,7 @@ def _open_container(path: str) -> Iterator[InputContainer]:
             yield container
 
 
-def _demuxer(file: io.FileIO, format_name: str | None, **options: str) -> InputContainer:
+def _demuxer(file: IO[bytes], format_name: str | None, **options: str) -> InputContainer:
     """FFmpeg gets a file object and no protocol, so it can open nothing itself.
 
     A descriptor would not do: on Windows, FFmpeg's C runtime does not know Python's.
@@ -120,19 +140,35 @@ def _demuxer(file: io.FileIO, format_name: str | None, **options: str) -> InputC
     )
 
 
-def _is_motion_jpeg(file: io.FileIO) -> bool:
+def _is_motion_jpeg(file: IO[bytes]) -> bool:
     """A photograph may hold more pictures too: a preview of another size, or those that it lists in an MP index."""
     with _demuxer(file, "mjpeg") as container:
         packets = [bytes(packet) for packet in islice(container.demux(), 2)]
+    first, second, *_ = *map(jpeg_header, packets), None, None
+    return bool(first and second and first.size == second.size and "mp" not in first.info)
+
+
+def jpeg_header(data: bytes) -> JpegImageFile | None:
     try:
-        first, second = (JpegImageFile(io.BytesIO(packet)) for packet in packets)
-    except (SyntaxError, ValueError):  # Pillow's word for "not a JPEG", and too few packets
-        return False
-    return first.size == second.size and "mp" not in first.info
+        return JpegImageFile(io.BytesIO(data))
+    except (SyntaxError, OSError):  # the first is Pillow's word for "not a JPEG"
+        return None
 
 
 @contextmanager
-def open_regular_file(path: str) -> Iterator[io.FileIO]:
+def open_regular_file(path: str) -> Iterator[IO[bytes]]:
+    """The bytes of a clip. Those of an HLS playlist are its segments'."""
+    with _open_file(path) as file:
+        if not is_playlist(path):
+            yield file
+        elif segments := read_playlist(Path(path)).segments:
+            yield io.BufferedReader(JoinedSegments(segments), _SEGMENT_BUFFER_BYTES)
+        else:
+            raise Unreadable("it is a playlist, and none of its segments is in its folder")
+
+
+@contextmanager
+def _open_file(path: str) -> Iterator[io.FileIO]:
     try:
         status = os.stat(path)  # noqa: PTH116 (Path("") is the current folder)
         if stat.S_ISDIR(status.st_mode):

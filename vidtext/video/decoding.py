@@ -2,16 +2,18 @@
 
 import heapq
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import av
 from av.video.frame import PictureType
 
 from vidtext.core.evidence import Sampling
-from vidtext.video.container import MAX_PIXELS, check_size
+from vidtext.video.container import MAX_PIXELS, check_size, jpeg_header
+from vidtext.video.cropping import hidden_margins, without_margins
 from vidtext.video.damage import DamageCounter, is_faulty
 from vidtext.video.packets import REORDER_PACKETS, EncodedPicture, Packets
 
+_ALPHA_DECODERS = {"vp8": "libvpx", "vp9": "libvpx-vp9"}
 _MAX_HELD_BYTES = 64 << 20
 _THREADS_PAY_FROM_PIXELS = 400_000
 _UNFILTERED_SHRINK = 2.8  # shrinking this much hides block edges, and smoothing them is a quarter of the work
@@ -38,7 +40,7 @@ class Decoder:
     def __init__(
         self, packets: Packets, threads: int, short_side_pixels: int, damage: DamageCounter | None = None
     ) -> None:
-        self._context = context = packets.stream.codec_context
+        self._context = context = _decoder_for(packets.stream)
         pixels = context.width * context.height
         single = damage or pixels < _THREADS_PAY_FROM_PIXELS
         context.thread_count = 1 if single else max(1, min(threads + (threads > 1), 8, _MAX_PIXELS_IN_FLIGHT // pixels))
@@ -52,7 +54,9 @@ class Decoder:
                 context.options["skip_loop_filter"] = "all"
         self._stated_aspect = packets.stream.sample_aspect_ratio
         context.open()
-        self._packets = packets
+        self._packets, self._margins = packets, hidden_margins(packets.stream)
+        # Uncompressed 32-bit AVI has a spare byte in each pixel, often 0, which FFmpeg takes for opacity.
+        self._has_false_alpha = context.name == "rawvideo" and packets.stream.container.format.name == "avi"
         self._damage = damage
         self._in_decoder: list[tuple[float, int, EncodedPicture]] = []  # a heap of what went in and has not come out
         self._fed = 0
@@ -101,7 +105,9 @@ class Decoder:
         try:
             frames = self._context.decode(packet)
         except av.FFmpegError as error:
-            check_size(self._context.width, self._context.height)
+            # FFmpeg does not report the size of a JPEG that it refuses.
+            header = jpeg_header(bytes(packet)) if packet and self._context.name == "mjpeg" else None
+            check_size(*(header.size if header else (self._context.width, self._context.height)))
             if not self._damage:
                 raise Damaged from error
             self._damage.count(None)
@@ -117,7 +123,12 @@ class Decoder:
                 self._lose(picture)
             elif wanted_by := list(dict.fromkeys(self._unserved + picture.wanted_by)):
                 self._unserved = []
-                yield DecodedPicture(frame, picture.seconds, self._pixel_aspect(frame), wanted_by)
+                yield DecodedPicture(self._as_shown(frame), picture.seconds, self._pixel_aspect(frame), wanted_by)
+
+    def _as_shown(self, frame: av.VideoFrame) -> av.VideoFrame:
+        if self._has_false_alpha and frame.format.name == "bgra":
+            frame = frame.reformat(format="rgb24")
+        return without_margins(frame, self._margins)
 
     def _identify(self, frame: av.VideoFrame) -> EncodedPicture | None:
         """Frames come out in time order, so whatever is earlier and still inside will never come."""
@@ -144,6 +155,16 @@ class Decoder:
         if picture.wanted_by and not self._damage:
             raise Damaged
         self._unserved = list(dict.fromkeys(self._unserved + picture.wanted_by))
+
+
+def _decoder_for(stream: av.VideoStream) -> av.VideoCodecContext:
+    """WebM keeps transparency beside each packet, where only libvpx looks for it."""
+    own, tags = stream.codec_context, {name.lower(): value for name, value in stream.metadata.items()}
+    if tags.get("alpha_mode") != "1" or own.name not in _ALPHA_DECODERS:
+        return own
+    context = cast(av.VideoCodecContext, av.CodecContext.create(_ALPHA_DECODERS[own.name], "r"))
+    context.width, context.height = own.width, own.height
+    return context
 
 
 def _with_leading_pictures(pictures: Iterable[EncodedPicture]) -> Iterator[list[EncodedPicture]]:

@@ -11,15 +11,17 @@ import numpy as np
 from vidtext.core.description import VideoFacts
 from vidtext.core.evidence import WHOLE, Sampling
 from vidtext.video.bars import PROBE_SIDE_PIXELS, content_box
-from vidtext.video.container import Unreadable, open_stream
+from vidtext.video.container import find_tracks, open_stream
 from vidtext.video.damage import DamageCounter
 from vidtext.video.decoding import Damaged, DecodedPicture, Decoder
 from vidtext.video.framing import Framing
 from vidtext.video.halving import Halves
 from vidtext.video.packets import EncodedPicture, Packets
 from vidtext.video.pictures import Converter, Shot, shown_size
+from vidtext.video.playlists import count_missing_segments
 from vidtext.video.selection import mark_wanted
 from vidtext.video.skimming import Skim, plan_skim
+from vidtext.video.unreadable import Unreadable
 
 _BAR_PROBES = 4
 _TOO_DAMAGED = "it is too damaged: none of its frames can be decoded"
@@ -36,14 +38,16 @@ class FileReader:
         threads: int,
         on_packet: Callable[[], object] | None,
         keep_bars: bool,
+        track: int | None,
     ) -> None:
-        self._path, self._keep_bars = path, keep_bars
+        self._path, self._keep_bars, self._track = path, keep_bars, track
         self.format = VideoFacts(0, 0)
         self.skim: Skim | None = None
         self._range = (start_seconds, end_seconds)
         self._threads = threads
         self._on_packet = on_packet
         self._duration_seconds: float | None = None
+        self._track_warning: str | None = None
         self._cut_warning: str | None = None
         self._hole_warning: str | None = None
         self._damage = DamageCounter()
@@ -59,7 +63,10 @@ class FileReader:
 
     @property
     def warnings(self) -> list[str]:
-        warnings, damage = [one for one in (self._cut_warning, self._hole_warning) if one], self._damage
+        warnings, damage = (
+            [one for one in (self._track_warning, self._cut_warning, self._hole_warning) if one],
+            self._damage,
+        )
         if damage.shows_damage and not (self._cut_warning and damage.faults == 1):  # a cut spoils one packet
             since = f" from {damage.from_seconds:.1f} s on" if damage.from_seconds >= 0.05 else ""
             share = math.floor(100 * damage.whole / damage.given)
@@ -93,7 +100,7 @@ class FileReader:
                     width, height = shown_size(decoded.picture, decoded.pixel_aspect)
                     self.format = replace(self.format, width=width, height=height)
                     crop = WHOLE if self._keep_bars else content_box(self._bar_probes(decoded))
-                    converters = {s: Converter(s.short_side_pixels, crop) for s in samplings}
+                    converters = {s: Converter(s.short_side_pixels, crop, both_eyes=self._keep_bars) for s in samplings}
                 seconds, wanted_by = (
                     max(decoded.seconds, self._range[0]),
                     sorted(decoded.wanted_by, key=samplings.index),
@@ -151,15 +158,25 @@ class FileReader:
 
     @contextmanager
     def _packets(self, from_seconds: float) -> Iterator[Packets]:
-        with open_stream(self._path) as stream:
+        with open_stream(self._path, self._track) as stream:
+            if self._track is None and len(stream.container.streams.video) > 1:
+                self._choose_track()
             packets, has_audio = Packets(stream, self._path, self._on_packet), bool(stream.container.streams.audio)
             known: dict = {"has_audio": has_audio, "codec": stream.codec_context.codec.canonical_name}
             self.format = replace(self.format, frames_per_second=packets.frames_per_second, **known)
             if packets.seek(from_seconds - 1):  # a second early, for pictures that are stored out of order
                 yield packets
                 return
-        with open_stream(self._path) as stream:
+        with open_stream(self._path, self._track) as stream:
             yield Packets(stream, self._path, self._on_packet)
+
+    def _choose_track(self) -> None:
+        self._track, with_footage = find_tracks(self._path)
+        if others := [str(number) for number in with_footage if number != self._track]:
+            self._track_warning = (
+                f"it has {len(others) + 1} video tracks, and only track {self._track} was read; "
+                f"for another, add --track {' or '.join(others)}"
+            )
 
     def _note_end(self, packets: Packets) -> None:
         self._duration_seconds = found = packets.end_seconds
@@ -170,5 +187,7 @@ class FileReader:
             )
         elif packets.cut_short:
             self._cut_warning = f"the file breaks off: {found:.1f} s decoded"
-        if lost := packets.holes.lost_seconds:
+        if missing_segments := count_missing_segments(self._path):
+            self._hole_warning = f"{missing_segments} of the segments that the playlist names are missing"
+        elif lost := packets.holes.lost_seconds:
             self._hole_warning = f"the file is damaged: {lost:.1f} s of it cannot be read"

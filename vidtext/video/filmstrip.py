@@ -18,10 +18,10 @@ def needs_filmstrip(path: str, codec: str | None) -> bool:
     return not (path.lower().endswith(_PLAYED_SUFFIXES) and codec in _PLAYED_CODECS)
 
 
-def filmstrip(path: str | os.PathLike[str], duration_seconds: float) -> bytes:
+def filmstrip(path: str | os.PathLike[str], duration_seconds: float, *, track: int | None = None) -> bytes:
     """A JPEG of FRAMES frames of one size, each from the start of its share of the time."""
     step = max(duration_seconds, 0.1) / FRAMES
-    with Video(path, threads=1, keep_bars=True) as video:
+    with Video(path, threads=1, keep_bars=True, track=track) as video:
         frames = [frame for _, frame in video.frames([Sampling(1 / step, FRAME_PIXELS, tolerance_seconds=step / 2)])]
     height, width = frames[0].image.shape[:2]
     size = [max(1, round(side * FRAME_PIXELS / max(width, height))) for side in (width, height)]

@@ -4,13 +4,16 @@ import logging
 import os
 import re
 from collections import Counter, deque
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 import av
 
 from vidtext.core.errors import InputError
-from vidtext.video.container import Unreadable, open_stream
+from vidtext.video.container import open_stream
+from vidtext.video.playlists import is_playlist, read_playlist
+from vidtext.video.unreadable import Unreadable
 
 log = logging.getLogger(__name__)
 
@@ -51,6 +54,7 @@ class Kind(NamedTuple):
 UNFINISHED = Kind("unfinished download", "unfinished downloads")
 SOUND_ONLY = Kind("file with only sound", "files with only sound")
 NOT_VIDEO = Kind("file that is not a video", "files that are not videos")
+SEGMENT = Kind("part of an HLS stream", "parts of HLS streams")
 HIDDEN = Kind("hidden file or folder", "hidden files or folders")
 SYSTEM = Kind("bin, snapshot or system folder", "bins, snapshots or system folders")
 REPEATED = Kind("link that leads back", "links that lead back")
@@ -76,6 +80,7 @@ def walk(folder: str | os.PathLike[str]) -> tuple[list[Path], Counter[Kind]]:
         raise InputError(f"{top}: {'not a folder' if top.exists() else 'no such folder'}")
     clips, seen, waiting = [], set(), deque([top])
     passed_over: Counter[Kind] = Counter()
+    in_streams: set[Path] = set()  # a playlist names only files in its folder or below, so it is met before them
     while waiting:
         current = waiting.popleft()
         if (real := os.path.realpath(current)) in seen:
@@ -90,6 +95,7 @@ def walk(folder: str | os.PathLike[str]) -> tuple[list[Path], Counter[Kind]]:
             log.warning("%s: %s; its clips are left out", current, error.strerror)
             passed_over[CLOSED] += 1
             continue
+        in_streams.update(*(files_of(current / one.name)[1:] for one in entries if not one.name.startswith(".")))
         for entry in entries:
             path = current / entry.name
             if entry.name.startswith("."):
@@ -103,11 +109,26 @@ def walk(folder: str | os.PathLike[str]) -> tuple[list[Path], Counter[Kind]]:
                     passed_over[REPEATED] += 1
                 else:
                     waiting.append(path)
-            elif kind := _why_no_clip(path):
+            elif kind := SEGMENT if Path(os.path.normpath(path)) in in_streams else _why_no_clip(path):
                 passed_over[kind] += 1
             else:
                 clips.append(path)
     return sorted(clips, key=os.fspath), passed_over
+
+
+def files_of(clip: Path) -> list[Path]:
+    """The files that make up a clip: itself and, if it is the playlist of a saved HLS stream, its segments."""
+    with suppress(Unreadable, OSError):
+        return [clip, *(read_playlist(clip).files if is_playlist(clip) else ())]
+    return [clip]
+
+
+def only_playlist_in(folder: str | os.PathLike[str]) -> Path | None:
+    """If the folder holds one saved HLS stream and no other video."""
+    if not os.path.isdir(folder) or not any(map(is_playlist, Path(folder).glob("*"))):  # noqa: PTH112 (Path.is_dir can raise)
+        return None
+    clips = find_clips(folder)
+    return clips[0] if len(clips) == 1 and is_playlist(clips[0]) else None
 
 
 def is_video(file: Path) -> bool:

@@ -26,7 +26,7 @@ class Halves:
 
 def _halved(picture: av.VideoFrame) -> av.VideoFrame:
     half = av.VideoFrame(picture.width // 2, picture.height // 2, picture.format.name)
-    half.colorspace, half.color_range = picture.colorspace, picture.color_range
+    half.colorspace, half.color_range, half.color_trc = picture.colorspace, picture.color_range, picture.color_trc
     for source, target in zip(map(_pixels, picture.planes), map(_pixels, half.planes), strict=True):
         target[:] = cv2.resize(source, target.shape[::-1], interpolation=cv2.INTER_AREA)
     return half

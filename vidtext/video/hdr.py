@@ -10,11 +10,13 @@ _LEVELS = 4096
 _BT2020_TO_BT709 = np.array(
     [[1.6605, -0.5876, -0.0728], [-0.1246, 1.1329, -0.0083], [-0.0182, -0.1006, 1.1187]], np.float32
 )
+_BT2020_TO_LMS = np.array([[1688, 2146, 262], [683, 2951, 462], [99, 309, 3688]], np.float32) / 4096
+_LMS_TO_BT709 = _BT2020_TO_BT709 @ np.linalg.inv(_BT2020_TO_LMS)
 
 
-def tone_map(image: np.ndarray, *, hlg: bool) -> np.ndarray:
-    """From 16-bit BT.2020 RGB to 8-bit BT.709 RGB."""
-    light = np.maximum(_light_table(hlg)[image >> 4] @ _BT2020_TO_BT709.T, 0)
+def tone_map(image: np.ndarray, *, hlg: bool, lms: bool = False) -> np.ndarray:
+    """From 16-bit BT.2020 RGB, or from the `lms` cone responses that ICtCp codes, to 8-bit BT.709 RGB."""
+    light = np.maximum(_light_table(hlg)[image >> 4] @ (_LMS_TO_BT709 if lms else _BT2020_TO_BT709).T, 0)
     excess = np.maximum(light - _KNEE, 0)
     light += excess / (1 + excess / (1 - _KNEE)) - excess
     return (255 * light ** np.float32(1 / 2.4) + 0.5).astype(np.uint8)

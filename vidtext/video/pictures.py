@@ -1,51 +1,56 @@
 """Turns a decoded picture into what a viewer sees: upright SDR RGB with square pixels."""
 
-from fractions import Fraction
 from functools import cached_property
 from typing import NamedTuple
 
 import av
-import av.filter
 import numpy as np
-from av.video.reformatter import Colorspace, ColorTrc, Interpolation, VideoReformatter
+from av.video.reformatter import Interpolation, VideoReformatter
 
 from vidtext.core.evidence import WHOLE, Box, Frame, Sampling
 from vidtext.video.bars import bars_are_lit
+from vidtext.video.colour import implied_matrix, to_rgb
 from vidtext.video.container import check_size
+from vidtext.video.cropping import filtered
 from vidtext.video.halving import Halves
-from vidtext.video.hdr import tone_map
-from vidtext.video.sphere import OVERSAMPLING, Panorama, is_spherical
+from vidtext.video.sphere import OVERSAMPLING, Panorama, projection_of
 
-_HDR_TRANSFERS = (ColorTrc.SMPTE2084, ColorTrc.ARIB_STD_B67)
-_UNSPECIFIED_MATRIX = 2  # AVCOL_SPC_UNSPECIFIED
-_FILTER = Interpolation.BILINEAR  # swscale widens it when shrinking, so it does not alias
+# By AVStereo3DType: into how many columns and rows of eyes the picture is divided.
+_EYE_LAYOUTS = {1: (2, 1), 2: (1, 2)}
+_WIDEST_SHAPE = 2.4  # of an ordinary picture. Two eyes in a picture of ordinary shape were squeezed to fit
 
 
 class Converter:
     """Makes images of one size, since swscale sets itself up again whenever the size changes."""
 
-    def __init__(self, short_side_pixels: int, crop: Box = WHOLE) -> None:
-        self._short_side_pixels = short_side_pixels
-        self.crop = crop  # the part to keep, of the upright picture
+    def __init__(self, short_side_pixels: int, crop: Box = WHOLE, *, both_eyes: bool = False) -> None:
+        self._short_side_pixels, self._both_eyes = short_side_pixels, both_eyes
+        self._crop = crop  # the part to keep, of one eye's upright picture
         self._scaler, self._field_blender = VideoReformatter(), VideoReformatter()
         self._orientation: tuple[bool, int, int] | None = None
-        self._size = (0, 0)
+        self._size, self._eyes = (0, 0), (1, 1)
 
     def convert(self, picture: av.VideoFrame, pixel_aspect: float = 1.0, halves: Halves | None = None) -> np.ndarray:
         check_size(picture.width, picture.height)
         self._orientation = self._orientation or _orientation(picture)
         sideways, row_step, column_step = self._orientation
-        size = self._scaled_size(picture.width * pixel_aspect, picture.height, sideways)
-        image = self._rgb(picture, halves, *size)
+        self._eyes = across, down = (1, 1) if self._both_eyes else _eye_layout(picture) or self._eyes
+        width, height = self._scaled_size(*_eye_size(picture, pixel_aspect, across, down), sideways)
+        image = self._rgb(picture, halves, across * width, down * height)[:height, :width]
         image = (image.swapaxes(0, 1) if sideways else image)[::row_step, ::column_step]
-        if bars_are_lit(image, crop := self.crop):  # they were not constant after all
-            self.crop = WHOLE
+        if bars_are_lit(image, crop := self._crop):  # they were not constant after all
+            self._crop = WHOLE
             return self.convert(picture, pixel_aspect, halves)
         height, width = image.shape[:2]
         top, left = round(crop.top * height), round(crop.left * width)
         rows, columns = round((crop.bottom - crop.top) * height), round((crop.right - crop.left) * width)
         rows, columns = self._limited(rows, columns)
         return np.ascontiguousarray(image[top : top + rows, left : left + columns])
+
+    @property
+    def region(self) -> Box:
+        """The part of the whole picture that the last image showed."""
+        return Box(*(edge / eyes for edge, eyes in zip(self._crop, 2 * self._eyes, strict=True)))
 
     @cached_property
     def for_sphere(self) -> "Converter":
@@ -57,7 +62,7 @@ class Converter:
         return max(1, rows - excess), max(1, columns - excess)
 
     def _scaled_size(self, width: float, height: float, sideways: bool) -> tuple[int, int]:
-        crop = self.crop
+        crop = self._crop
         shares = (crop.right - crop.left, crop.bottom - crop.top)[:: -1 if sideways else 1]
         scale = min(1, self._short_side_pixels / min(width * shares[0], height * shares[1]))
         size = (max(1, round(width * scale)), max(1, round(height * scale)))
@@ -67,25 +72,13 @@ class Converter:
         return self._size
 
     def _rgb(self, picture: av.VideoFrame, halves: Halves | None, width: int, height: int) -> np.ndarray:
-        # Players take untagged HD for BT.709, where swscale would take it for BT.601.
-        is_hd = max(picture.width, picture.height) >= 1280 or min(picture.width, picture.height) > 576
-        untagged = picture.colorspace == _UNSPECIFIED_MATRIX and picture.format.name.startswith(("yuv4", "nv"))
-        transfer = picture.color_trc
+        matrix = implied_matrix(picture)
         picture = halves.at_least(width, height) if halves else picture
         if picture.interlaced_frame:
             picture = _whole_line_pairs(picture)
             rows = max(1, picture.height // 2)
             picture = self._field_blender.reformat(picture, height=rows, interpolation=Interpolation.AREA, threads=1)
-        image = self._scaler.reformat(
-            picture,
-            width,
-            height,
-            "rgb48le" if transfer in _HDR_TRANSFERS else "rgb24",
-            src_colorspace=Colorspace.ITU709 if untagged and is_hd else None,
-            interpolation=_FILTER,
-            threads=1,
-        ).to_ndarray()
-        return tone_map(image, hlg=transfer == ColorTrc.ARIB_STD_B67) if transfer in _HDR_TRANSFERS else image
+        return to_rgb(self._scaler, picture, width, height, matrix)
 
 
 class Shot(NamedTuple):
@@ -101,9 +94,10 @@ class Shot(NamedTuple):
     def frame(self, sampling: Sampling) -> Frame:
         converter = self.converters[sampling]
         image = converter.convert(self.picture, self.pixel_aspect, self.halves)
-        if is_spherical(self.picture):
-            return Panorama(image, self.seconds, converter.for_sphere.convert(self.picture, self.pixel_aspect))
-        return Frame(image, self.seconds, region=converter.crop)
+        if projection := projection_of(self.picture):
+            sphere = converter.for_sphere.convert(self.picture, self.pixel_aspect)
+            return Panorama(image, self.seconds, sphere, projection)
+        return Frame(image, self.seconds, region=converter.region)
 
 
 def shown_size(picture: av.VideoFrame, pixel_aspect: float) -> tuple[int, int]:
@@ -114,16 +108,21 @@ def shown_size(picture: av.VideoFrame, pixel_aspect: float) -> tuple[int, int]:
 
 def _whole_line_pairs(picture: av.VideoFrame) -> av.VideoFrame:
     """The picture without its interlacing flag, which makes swscale scale each field apart, and without odd lines."""
-    graph = av.filter.Graph()
-    graph.threads = 1
-    source = graph.add_buffer(
-        width=picture.width, height=picture.height, format=picture.format, time_base=Fraction(1, av.time_base)
-    )
     rows = picture.height // 4 * 4 or picture.height  # a pair of colour lines may span four
-    crop = graph.add("crop", f"h={rows}:y=0:exact=1")
-    graph.link_nodes(source, graph.add("setfield", "prog"), crop, graph.add("buffersink")).configure()
-    graph.vpush(picture)
-    return graph.vpull()
+    return filtered(picture, ("setfield", "prog"), ("crop", f"h={rows}:y=0:exact=1"))
+
+
+def _eye_layout(picture: av.VideoFrame) -> tuple[int, int] | None:
+    """None if this picture does not say. An encoder may tag only its keyframes."""
+    stereo = picture.side_data.get("STEREO3D")
+    return None if stereo is None else _EYE_LAYOUTS.get(int(np.frombuffer(bytes(stereo), np.int32, 1)[0]), (1, 1))
+
+
+def _eye_size(picture: av.VideoFrame, pixel_aspect: float, across: int, down: int) -> tuple[float, float]:
+    """One eye's width and height, with square pixels."""
+    width, height = picture.width * pixel_aspect, picture.height
+    is_squeezed = (across > 1 and width / height < _WIDEST_SHAPE) or (down > 1 and 2 * width / height > _WIDEST_SHAPE)
+    return (width, height) if is_squeezed else (width / across, height / down)
 
 
 def _orientation(picture: av.VideoFrame) -> tuple[bool, int, int]:

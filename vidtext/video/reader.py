@@ -15,11 +15,12 @@ from vidtext.core.errors import InputError, VideoError
 from vidtext.core.evidence import Frame, Sampling
 from vidtext.core.parallel import usable_cores
 from vidtext.video.arrays import ArrayReader
-from vidtext.video.container import Unreadable
 from vidtext.video.file import FileReader
+from vidtext.video.folders import only_playlist_in
 from vidtext.video.pictures import Shot
 from vidtext.video.skimming import Skim
 from vidtext.video.spooling import is_stream, spooled
+from vidtext.video.unreadable import Unreadable
 
 Source = str | os.PathLike[str] | bytes | IO[bytes] | np.ndarray | Iterable[np.ndarray] | Iterable[Frame]
 Draw = Callable[[Sampling], Frame]
@@ -30,6 +31,7 @@ class Video:
 
     A file is opened when it is first read. Whatever is wrong with it is a VideoError, "PATH: cause".
     `on_progress` is called for each packet read from a file, as a sign that work goes on.
+    `track` chooses among a file's video tracks, which count from 1.
     """
 
     def __init__(
@@ -41,7 +43,9 @@ class Video:
         threads: int | None = None,
         on_progress: Callable[[], object] | None = None,
         keep_bars: bool = False,
+        track: int | None = None,
     ) -> None:
+        check_track(track)
         start, end = check_range(start_seconds, end_seconds)
         self.start_seconds, self._end_limit_seconds = start, end
         self._passes = ExitStack()
@@ -49,11 +53,11 @@ class Video:
         self.skim: Skim | None = None  # that of the latest pass
         self._reader: FileReader | ArrayReader
         self._name = name_of(source)
-        with self._named_errors():
+        with named_errors(self._name):
             source = self._passes.enter_context(spooled(source)) if is_stream(source) else source
             if isinstance(source, str | os.PathLike):
-                options = threads or usable_cores(), on_progress, keep_bars
-                self._reader = FileReader(os.fspath(source), start, end, *options)
+                options = threads or usable_cores(), on_progress, keep_bars, track
+                self._reader = FileReader(os.fspath(only_playlist_in(source) or source), start, end, *options)
             else:
                 self._reader = ArrayReader(source, start, end)
 
@@ -66,7 +70,7 @@ class Video:
     @property
     def duration_seconds(self) -> float:
         """The whole video's, by its timestamps."""
-        with self._named_errors():
+        with named_errors(self._name):
             return self._reader.duration_seconds
 
     @property
@@ -96,12 +100,12 @@ class Video:
         return self._passes.enter_context(closing(self._shots(list(dict.fromkeys(samplings)), skim)))
 
     def _draw(self, shot: Shot, sampling: Sampling) -> Frame:
-        with self._named_errors():
+        with named_errors(self._name):
             return shot.frame(sampling)
 
     def _shots(self, samplings: list[Sampling], skim: bool) -> Generator[tuple[list[Sampling], Draw], None, None]:
         start, served = self.start_seconds, False
-        with self._named_errors():
+        with named_errors(self._name):
             reader = self._reader
             if isinstance(reader, FileReader):
                 self.skim = reader.skim = reader.plan_skim() if skim else None
@@ -112,14 +116,16 @@ class Video:
                 raise Unreadable(f"it has no frame from {start:g} s on: it is {self.duration_seconds:.1f} s long")
             self.end_seconds = max(self.end_seconds, min(self._end_limit_seconds, self.duration_seconds))
 
-    @contextmanager
-    def _named_errors(self) -> Iterator[None]:
-        try:
-            yield
-        except Unreadable as error:
-            raise VideoError(f"{self._name}: {error}") from error
-        except av.FFmpegError as error:
-            raise VideoError(f"{self._name}: it cannot be decoded ({error.strerror})") from error
+
+@contextmanager
+def named_errors(name: str) -> Iterator[None]:
+    """Whatever is wrong with a source comes out as a VideoError that starts with its name."""
+    try:
+        yield
+    except Unreadable as error:
+        raise VideoError(f"{name}: {error}") from error
+    except av.FFmpegError as error:
+        raise VideoError(f"{name}: it cannot be decoded ({error.strerror})") from error
 
 
 def name_of(source: Source) -> str:
@@ -135,6 +141,11 @@ def read_frames(source: Source, sampling: Sampling = Sampling()) -> Iterator[Fra
     with Video(source) as video:
         for _, frame in video.frames([sampling]):
             yield frame
+
+
+def check_track(track: int | None) -> None:
+    if track is not None and not (isinstance(track, int) and track >= 1):
+        raise InputError(f"the track is {track!r}; video tracks count from 1")
 
 
 def check_range(start_seconds: float | None, end_seconds: float | None) -> tuple[float, float]:

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from vidtext.video.container import Unreadable
+from vidtext.video.unreadable import Unreadable
 
 
 def is_stream(source: Any) -> bool:
