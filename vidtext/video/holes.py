@@ -14,7 +14,7 @@ class Holes:
     def __init__(self, is_watching: bool) -> None:
         self.is_watching = is_watching
         self.lost_seconds = 0.0
-        self._end_byte = self._latest_seconds = math.inf
+        self._end_byte = math.inf
         self._resumed_at: list[int] = []
 
     def add_bytes(self, packet: av.Packet) -> None:
@@ -25,9 +25,9 @@ class Holes:
             is_laced = self._end_byte != math.inf and packet.pos < self._end_byte  # several share one position
             self._end_byte = (self._end_byte if is_laced else packet.pos) + packet.size
 
-    def add_picture(self, packet: av.Packet, seconds: float) -> None:
+    def add_picture(self, packet: av.Packet, step_seconds: float) -> None:
+        """`step_seconds` is how long after the latest picture so far this one is shown: infinite for the first."""
         if self._resumed_at and (packet.pos or 0) >= self._resumed_at[0]:
             self._resumed_at = [position for position in self._resumed_at if position > (packet.pos or 0)]
-            if seconds - self._latest_seconds > MIN_SECONDS:
-                self.lost_seconds += seconds - self._latest_seconds
-        self._latest_seconds = seconds
+            if MIN_SECONDS < step_seconds < math.inf:
+                self.lost_seconds += step_seconds

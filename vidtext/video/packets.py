@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import chain, islice, pairwise
 from typing import NamedTuple, cast
 
@@ -14,7 +15,7 @@ from av.container import InputContainer
 from vidtext.core.evidence import Sampling
 from vidtext.video.container import READ_ERRORS, Unreadable
 from vidtext.video.holes import Holes
-from vidtext.video.splices import is_spliced
+from vidtext.video.splices import is_spliced, may_be_joined_matroska
 
 REORDER_PACKETS = 32  # no codec shows a picture further than this from its place in the stream
 # Xvid packs two pictures in one packet, then adds an empty one that may claim to be a keyframe.
@@ -37,6 +38,14 @@ class EncodedPicture:
     wanted_by: list[Sampling] = field(default_factory=list)
 
 
+class Clock(NamedTuple):
+    """The timestamps of one recording in a file. Each join or reset starts another."""
+
+    position: int  # the byte at which its first picture lies
+    start_seconds: float
+    shift_seconds: float  # a timestamp, in seconds, plus this is the time in the video
+
+
 class _Reading(NamedTuple):
     """The clock at a packet, and where in the file that is."""
 
@@ -53,6 +62,8 @@ class Packets:
         self._on_packet = on_packet
         self._container = cast(InputContainer, stream.container)
         self._format = self._container.format.name.split(",")[0]
+        self.has_true_stamps = self._format not in _UNSTAMPED_FORMATS
+        self.is_broadcast = self._format in _BROADCAST_FORMATS
         self.reordered = False  # whether the timestamps have shown pictures to be stored out of order
         self.end_seconds = 0.0  # of the packets read so far
         self.exhausted = False
@@ -61,11 +72,10 @@ class Packets:
         self._broke_off = False
         self._unit_seconds = float(stream.time_base or 1)
         # With no stamps, the average is a default, or counts an AVI's empty frames.
-        stated_rate = None if self._format in _UNSTAMPED_FORMATS else stream.average_rate
+        stated_rate = stream.average_rate if self.has_true_stamps else None
         self.frames_per_second = round(float(stated_rate or stream.guessed_rate or 0), 3) or None
         self._frame_seconds = 1 / float(stream.guessed_rate or stream.average_rate or 25)
         self._other_streams_end_seconds = 0.0
-        self._offset_seconds = 0.0
         rest = self._demux()
         head = list(islice(rest, REORDER_PACKETS))
         if any(packet.has_sidedata("encryption_info") for packet in head):
@@ -78,10 +88,17 @@ class Packets:
         keys = [stamp for p in head if p.is_keyframe and (stamp := self._stamp(p)) is not None]
         # Time starts at the first keyframe, since pictures before it cannot be decoded.
         self.origin_seconds = max([min(stamps, default=0.0), *keys[:1]])
+        self.clocks = [Clock(0, 0.0, -self.origin_seconds)]  # of the packets read so far
+
+    @cached_property
+    def is_indexed(self) -> bool:
+        """Whether it has an index to seek by. That of joined files covers only the first."""
+        is_joined = self._format == "matroska" and may_be_joined_matroska(self._path)
+        return self._format in _INDEXED_FORMATS and not is_joined
 
     def seek(self, seconds: float) -> bool:
         """Skip to a keyframe at or before `seconds`, where there is an index. False if it proves wrong."""
-        if self._format not in _INDEXED_FORMATS or seconds <= 0:
+        if seconds <= 0 or not self.is_indexed:
             return True
         with suppress(*READ_ERRORS):
             target = min((seconds + self.origin_seconds) / self._unit_seconds, 2.0**62)
@@ -99,17 +116,17 @@ class Packets:
             if (stamp := self._stamp(packet)) is None:
                 seconds += self._frame_seconds
             else:
-                reading = _Reading(self._clock(packet), packet.pos)
+                reading = _Reading(self._decoding_seconds(packet), packet.pos)
                 leaps = last is not None and self._is_another_clock(last, packet, following)
-                seconds, last = round(stamp - self.origin_seconds + self._offset_seconds, 6), reading
+                seconds, last = round(stamp + self.clocks[-1].shift_seconds, 6), reading
                 if leaps or (packet.is_keyframe and seconds < latest_seconds and not packet.is_discard):
-                    self._offset_seconds += self.end_seconds - seconds
                     seconds = self.end_seconds
+                    self.clocks.append(Clock(packet.pos or self.clocks[-1].position, seconds, seconds - stamp))
             self.reordered |= seconds < latest_seconds
+            self.holes.add_picture(packet, seconds - latest_seconds)
             if not packet.is_discard:
                 latest_seconds = max(latest_seconds, seconds)
             shown = seconds >= 0 and not packet.is_discard
-            self.holes.add_picture(packet, seconds)
             until = round(seconds + ((packet.duration or 0) * self._unit_seconds or self._frame_seconds), 6)
             if shown:
                 self.end_seconds = max(self.end_seconds, until)
@@ -122,17 +139,17 @@ class Packets:
 
     def _is_another_clock(self, last: _Reading, packet: av.Packet, following: av.Packet | None) -> bool:
         """Whether the clock was reset since the last packet. A pause or a lost signal is no reset."""
-        leap = self._clock(packet) - last.seconds
-        if self._format not in _BROADCAST_FORMATS or -1 < leap < _LEAP_SECONDS:
+        leap = self._decoding_seconds(packet) - last.seconds
+        if not self.is_broadcast or -1 < leap < _LEAP_SECONDS:
             return False
-        is_stray = following is not None and self._clock(following) < self._clock(packet) - 1
+        is_stray = following is not None and self._decoding_seconds(following) < self._decoding_seconds(packet) - 1
         if is_stray or not 0 < leap <= _LONGEST_PAUSE_SECONDS:
             return True
         if self._format != "mpegts" or not packet.is_keyframe or packet.pos is None:  # a recording starts with one
             return False
         return is_spliced(self._path, last.position or 0, packet.pos)
 
-    def _clock(self, packet: av.Packet) -> float:
+    def _decoding_seconds(self, packet: av.Packet) -> float:
         """When it is decoded, which only ever rises. NaN if it does not say."""
         stamp = packet.pts if packet.dts is None else packet.dts
         return math.nan if stamp is None else stamp * self._unit_seconds
@@ -154,7 +171,7 @@ class Packets:
         return None if self._format in ("matroska", "flv") else 0.0
 
     def _stamp(self, packet: av.Packet) -> float | None:
-        stamp = packet.dts if self._format in _UNSTAMPED_FORMATS or packet.pts is None else packet.pts
+        stamp = packet.pts if self.has_true_stamps and packet.pts is not None else packet.dts
         return None if stamp is None else stamp * self._unit_seconds
 
     def _demux(self) -> Iterator[av.Packet]:

@@ -1,4 +1,6 @@
-"""Tells where two MPEG-TS recordings were joined, by the counters in their transport packets (ITU-T H.222.0)."""
+"""Tells where recordings were joined: in MPEG-TS by its packets' counters (ITU-T H.222.0), in Matroska by its sizes."""
+
+from typing import IO
 
 from vidtext.video.container import open_regular_file
 
@@ -7,6 +9,7 @@ _STRIDES = (188, 192, 204)  # camcorders add a time to each packet, and some tun
 _SYNC = 0x47
 _PADDING_PID = 0x1FFF
 _LOOK_BACK_PACKETS = 4096
+_MATROSKA_HEADER = b"\x1a\x45\xdf\xa3"
 
 
 def is_spliced(path: str, last_position: int, position: int) -> bool:
@@ -30,6 +33,26 @@ def is_spliced(path: str, last_position: int, position: int) -> bool:
             return True
         counts[pid] = count
     return False
+
+
+def may_be_joined_matroska(path: str) -> bool:
+    """Whether another file's header follows the first segment, or could, since a live recording states no size."""
+    with open_regular_file(path) as file:
+        for _ in ("header", "segment"):
+            file.read(len(_MATROSKA_HEADER))  # the element's name
+            if (size := _element_size(file)) is None:
+                return True
+            file.seek(file.tell() + size)
+        return file.read(len(_MATROSKA_HEADER)) == _MATROSKA_HEADER
+
+
+def _element_size(file: IO[bytes]) -> int | None:
+    """Its leading zeros count its further bytes. All ones mean that it is unknown. A terabyte counts as unknown too."""
+    first = file.read(1)
+    length = 9 - int.from_bytes(first).bit_length()
+    unknown = (1 << 7 * length) - 1
+    size = int.from_bytes(first + file.read(length - 1)) & unknown
+    return size if size < min(unknown, 1 << 40) else None
 
 
 def _packet_starts(data: bytes, last: int) -> range:
