@@ -51,6 +51,7 @@ def tones_of(path, seconds):
         ("ts", "-c:a ac3 -ac 2", "-c:a ac3 -ac 6 -output_ts_offset 2"),
         ("ts", "-c:a aac", "-c:a aac -output_ts_offset 5000"),
         ("ts", "-c:a aac -output_ts_offset 5000", "-c:a aac"),
+        ("ts", "-c:a aac", "-c:a aac -streamid 1:400"),
         ("ts", "-c:a aac", "-c:a mp2"),
         ("ts", "-c:a mp2", "-c:a ac3"),
         ("ts", "-c:a ac3", "-c:a aac"),
@@ -78,6 +79,12 @@ def test_each_joined_recording_has_its_own_sound(tmp_path, suffix, first, second
 def test_a_recordings_sound_ends_with_its_pictures(tmp_path, middle, expected):
     outer, inner = recording(tmp_path / "1.ts", 400), recording(tmp_path / "2.ts", 1000, **middle)
     assert tones_of(joined(tmp_path / "all.ts", outer, inner, outer), 6) == [(400, 2), *expected, (400, 2)]
+
+
+def test_a_second_language_is_never_mixed_into_joined_recordings(tmp_path):
+    inputs = f"{PICTURES.format(2)} -f lavfi -i sine=400:d=2 -f lavfi -i sine=1000:d=2 -map 0 -map 1 -map 2"
+    ffmpeg(f"{inputs} {H264} -c:a aac -filter:a:0 aselect=gt(t\\,0.5) {{}}", part := tmp_path / "a.ts")
+    assert tones_of(joined(tmp_path / "twice.ts", part, part), 4) == [(0, 0.5), (400, 1.5)] * 2
 
 
 def test_sound_does_not_drift_over_many_short_recordings(tmp_path):

@@ -16,21 +16,22 @@ _SYNC_WORDS = {
 
 
 class SoundDecoder:
-    def __init__(self, stream: av.AudioStream) -> None:
-        self._context: Any = stream.codec_context
-        self._codec_may_change = stream.container.format.name == "mpegts"
-        self.codec_changed = False
+    def __init__(self) -> None:
+        self._contexts: dict[int, Any] = {}  # by stream, where the stream's own decoder has been replaced
+
+    @property
+    def codec_changed(self) -> bool:
+        return bool(self._contexts)
 
     def decode(self, packet: av.Packet) -> list[av.AudioFrame]:
         """A damaged packet gives no frames."""
         with suppress(av.FFmpegError):
-            return self._context.decode(packet)
+            return self._contexts.get(packet.stream_index, packet.stream.codec_context).decode(packet)
         # Joined recordings may differ in their codecs, and PyAV keeps the first one's decoder.
         for codec, sync_word in _SYNC_WORDS.items():
-            if self._codec_may_change and re.match(sync_word, bytes(packet)):
+            if packet.stream.container.format.name == "mpegts" and re.match(sync_word, bytes(packet)):
                 context: Any = av.CodecContext.create(codec, "r")
                 with suppress(av.FFmpegError):
-                    frames, self._context = context.decode(packet), context
-                    self.codec_changed = True
+                    frames, self._contexts[packet.stream_index] = context.decode(packet), context
                     return frames
         return []

@@ -12,13 +12,11 @@ import numpy as np
 from vidtext.audio.decoding import SoundDecoder
 from vidtext.audio.resampling import Resampler
 from vidtext.audio.timing import TimedPacket, timed_packets
-from vidtext.audio.tracks import main_sound_index, open_sound, sound_packets
-from vidtext.core.errors import VideoError
+from vidtext.audio.tracks import main_sound_index, one_track, open_sound, sound_packets
 from vidtext.video.container import READ_ERRORS, open_stream
 from vidtext.video.folders import only_playlist_in
 from vidtext.video.packets import Packets
-from vidtext.video.reader import check_range, check_track
-from vidtext.video.unreadable import Unreadable
+from vidtext.video.reader import check_range, check_track, named_errors
 
 JITTER_SECONDS = 0.03  # timestamps are rounded, so sound this near to its stamp is played without a break
 _WARM_UP_SECONDS = 1  # a decoder needs the packets before those that are wanted
@@ -80,7 +78,7 @@ class Sound:
                 pictures = Packets(files.enter_context(open_stream(self._path, self._track)), self._path)
                 stream = files.enter_context(open_sound(self._path, self._track, self._index))
                 if (packets := _from(seek_seconds, stream, pictures)) is not None:
-                    yield stream, timed_packets(packets, pictures)
+                    yield stream, one_track(timed_packets(packets, pictures), self._index)
                     return
 
     def _placed(self, rate: int, layout: str, start_seconds: float) -> Generator[tuple[int, np.ndarray], None, None]:
@@ -95,8 +93,8 @@ class Sound:
                     yield position, values[:, : last - position]
                 position += values.shape[1]
 
-        with self.packets(start_seconds - _WARM_UP_SECONDS) as (stream, packets):
-            for frame, seconds, timed in _frames(stream, packets, start_seconds - _WARM_UP_SECONDS):
+        with self.packets(start_seconds - _WARM_UP_SECONDS) as (_, packets):
+            for frame, seconds, timed in _frames(packets, start_seconds - _WARM_UP_SECONDS):
                 is_new = timed.recording_start_seconds != recording_start_seconds
                 if is_new and seconds is None:
                     seconds = timed.recording_start_seconds
@@ -110,21 +108,11 @@ class Sound:
             yield from place(resampler.flush())
 
 
-@contextmanager
-def named_errors(name: str) -> Iterator[None]:
-    try:
-        yield
-    except Unreadable as error:
-        raise VideoError(f"{name}: {error}") from error
-    except av.FFmpegError as error:
-        raise VideoError(f"{name}: it cannot be decoded ({error.strerror})") from error
-
-
 def _frames(
-    stream: av.AudioStream, packets: Iterator[TimedPacket], from_seconds: float
+    packets: Iterator[TimedPacket], from_seconds: float
 ) -> Iterator[tuple[av.AudioFrame, float | None, TimedPacket]]:
     """Each decoded frame with its time, if it has one, and its packet. Earlier packets are not decoded."""
-    decoder, started, follows_a_frame = SoundDecoder(stream), False, False
+    decoder, started, follows_a_frame = SoundDecoder(), False, False
     for timed in packets:
         packet, seconds = timed.packet, timed.seconds
         length_seconds = float((packet.duration or 0) * (packet.time_base or 0))
@@ -142,7 +130,7 @@ def _frames(
 def _from(seconds: float, stream: av.AudioStream, pictures: Packets) -> Iterator[av.Packet] | None:
     """The packets from that time or earlier, with the pictures moved there too. None if seeking went wrong."""
     if seconds <= 0 or not pictures.is_indexed:
-        return sound_packets(stream)
+        return sound_packets(stream, with_others=pictures.is_broadcast)
     container: Any = stream.container
     stamp_seconds = seconds + pictures.origin_seconds
     try:

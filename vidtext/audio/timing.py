@@ -26,7 +26,7 @@ class TimedPacket(NamedTuple):
 def timed_packets(sound: Iterable[av.Packet], pictures: Packets) -> Iterator[TimedPacket]:
     """Where recordings are joined, timestamps repeat. The pictures beside a packet show which recording it is of."""
     nearby = _NearbyPictures(pictures)
-    clocks, current, last_stamp = pictures.clocks, 0, -math.inf
+    clocks, current, last_stamps = pictures.clocks, 0, dict[int, float]()
     for packet in sound:
         nearby.move_to(packet.pos)
         seconds, is_reckoned = None, pictures.is_broadcast and packet.pos is None
@@ -34,8 +34,9 @@ def timed_packets(sound: Iterable[av.Packet], pictures: Packets) -> Iterator[Tim
             stamp = float(packet.pts * packet.time_base)
             if not is_reckoned:
                 # A recording's sound may lie before its first picture. Its timestamps then step back before the join.
-                stepped_back = stamp < last_stamp and current + 1 < len(clocks)
-                current, last_stamp = _recording(stamp, nearby, pictures, current, current + stepped_back), stamp
+                stepped_back = stamp < last_stamps.get(packet.stream_index, stamp) and current + 1 < len(clocks)
+                current = _recording(stamp, nearby, pictures, current, current + stepped_back)
+                last_stamps[packet.stream_index] = stamp
             seconds = stamp + clocks[current].shift_seconds
             if pictures.is_broadcast and nearby.distance_seconds(seconds) > _STRAY_SECONDS:
                 seconds = None

@@ -58,6 +58,7 @@ def load_hub() -> Any:
     """Import the hub's client with its usage reports off. Call this before importing transformers too."""
     os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
     import huggingface_hub.constants
+    import huggingface_hub.utils
 
     huggingface_hub.constants.HF_HUB_DISABLE_TELEMETRY = True  # the caller may have imported it already
     return huggingface_hub

@@ -53,7 +53,7 @@ def add_encoded(
 def can_remux(sound: Sound) -> bool:
     """Whether it is one unbroken run of packets in one format, of which none is hidden."""
     with sound.packets() as (stream, packets):
-        decoder, context = SoundDecoder(stream), stream.codec_context
+        decoder, context = SoundDecoder(), stream.codec_context
         if context.codec.canonical_name not in _CODECS or not context.sample_rate:
             return False
         kind, next_seconds, has_ended = (context.sample_rate, context.layout.nb_channels), None, False

@@ -11,7 +11,6 @@ import av
 from av.container import OutputContainer
 
 from vidtext.audio import Sound
-from vidtext.audio.reader import named_errors
 from vidtext.collection.cutting import sound_track
 from vidtext.collection.cutting.display_tags import add_boxes
 from vidtext.collection.cutting.encoded_pictures import EncodedPictures
@@ -19,7 +18,7 @@ from vidtext.collection.cutting.remuxed_pictures import plan_remux
 from vidtext.collection.cutting.source import Clip, Track
 from vidtext.core.files import writing
 from vidtext.video.folders import only_playlist_in
-from vidtext.video.reader import check_range, check_track
+from vidtext.video.reader import check_range, check_track, named_errors
 
 # FFmpeg writes the tags for 360 degrees, stereo and Dolby Vision only if it may go beyond the standard.
 # With bitexact, it leaves out its own name.
