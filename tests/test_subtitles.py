@@ -24,6 +24,11 @@ def test_times_and_numbers_skip_events_with_nothing_to_say():
     assert second.startswith("2\n00:00:04,000 --> 01:02:05,042\n")
 
 
+def test_joiners_and_spaces_that_do_not_break_stay():
+    sentence = "👩\u200d🍳 می\u200cشود\u00a0!"
+    assert sentence in next(subtitles([Event(start_seconds=0, end_seconds=1, sentence=sentence)], "srt"))
+
+
 def test_a_cue_is_given_before_the_next_event_is_read():
     events = iter(EVENTS)
     assert "woman" in next(subtitles(events, "srt"))

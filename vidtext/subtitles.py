@@ -33,6 +33,11 @@ def subtitles(events: Iterable[Event], format: str) -> Iterator[str]:
             yield f"{number}\n{timestamp(start_ms)} --> {timestamp(end_ms)}\n{text}\n\n"
 
 
+def one_line(text: str) -> str:
+    """Control characters and line breaks become spaces. Joiners stay, since Persian, Hindi and emoji need them."""
+    return re.sub(r"[\x00-\x20\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]+", " ", text).strip()
+
+
 def _as_plain_text(sentence: str, format: str) -> str:
-    line = re.sub(r"[\s\x00-\x1f\x7f-\x9f\ud800-\udfff]+", " ", sentence).strip()
+    line = one_line(sentence)
     return (html.escape(line, quote=False) if format == "vtt" else line).translate(TWINS)
