@@ -8,7 +8,8 @@ from collections.abc import Collection
 from contextlib import closing
 from pathlib import Path
 
-from benchmarks.measuring import DATA, vidtext
+from benchmarks.measuring import vidtext
+from scripts.paths import DATA
 from vidtext.collection.store.moments import MomentStore, store_path
 from vidtext.collection.store.records import read_records
 

@@ -6,9 +6,10 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from benchmarks.measuring import DATA, ffmpeg
+from benchmarks.measuring import ffmpeg
+from scripts.paths import DATA
 from vidtext.collection.export.copies import Clip, find_copies
-from vidtext.collection.store.note import clip_digest
+from vidtext.collection.store.note import stamp_of
 from vidtext.segmenting.parts import read_fingerprint
 from vidtext.video import Video, find_clips
 
@@ -41,7 +42,7 @@ def main() -> None:
         # These are what `annotate` stores, without the describing that copies are not judged by.
         prints = {str(path): read_fingerprint(path) for path in (*paths, *pairs)}
         clips = [
-            Clip(name, Video(name).duration_seconds, 0, Path(name).stat().st_size, clip_digest(Path(name)))
+            Clip(name, Video(name).duration_seconds, 0, Path(name).stat().st_size, stamp_of(Path(name)).digest)
             for name in prints
         ]
     dropped = [{Path(copy), Path(kept)} for copy, kept in find_copies(clips, prints.get).items()]

@@ -212,6 +212,18 @@ def test_a_bad_file_costs_only_itself_and_is_tried_again(job):
     assert sorted(job.subjects().values()) == ["cat"] * 4 + ["dog"] * 3
 
 
+def test_a_new_name_gives_one_row_and_a_new_unicode_form_one_record(job):
+    job.add("dog", "caf\u00e9.mp4")
+    job.add("cat", "old.mp4")
+    job.run()
+    (job.clips / "caf\u00e9.mp4").rename(job.clips / "cafe\u0301.mp4")
+    (job.clips / "old.mp4").rename(job.clips / "new.mp4")
+    job.run("--csv", table := job.folder / "out.csv")
+    assert list(job.records()) == ["cafe\u0301.mp4", "new.mp4", "old.mp4"]
+    rows = csv.DictReader(table.read_text("utf-8-sig").splitlines())
+    assert [row["path"] for row in rows] == ["cafe\u0301.mp4", "new.mp4"]
+
+
 def test_only_new_and_changed_clips_are_done_again(job):
     job.add("dog", "same.mp4", "touched.mp4", "changed.mp4", "deleted.mp4")
     job.run()
@@ -506,7 +518,7 @@ def test_no_title_becomes_a_formula_or_a_row(tmp_path_factory, title):
 
 def test_captions_stay_inside_their_folder(tmp_path):
     for name in ("a.mp4", "b.mp4"):
-        (tmp_path / name).touch()
+        (tmp_path / name).write_text("video")
     (tmp_path / "out.jsonl").write_text(
         "\n".join(json.dumps(record(path)) for path in (f"{tmp_path}/a.mp4", f"../{tmp_path.name}/b.mp4"))
     )

@@ -3,9 +3,12 @@
 import csv
 import json
 import os
+import resource
 import shutil
 import subprocess
 import sys
+import unicodedata
+from dataclasses import replace
 
 import av
 import numpy as np
@@ -13,7 +16,7 @@ import pyarrow.parquet
 import pympi
 import pytest
 import webdataset
-from annotation_files import said, write_annotations
+from annotation_files import exported_rows, said, write_annotations
 from hypothesis import given
 from hypothesis import strategies as st
 from videos import H264, ffmpeg
@@ -24,6 +27,7 @@ from vidtext.collection.export.copies import Clip, find_copies
 from vidtext.core.description import TimedBox
 from vidtext.core.fingerprint import Fingerprint
 from vidtext.models.siglip import Encoder
+from vidtext.segmenting.parts import read_fingerprint
 
 HOSTILE = '=A <b>dog</b> is "barking"; #1\\ & \x01 more.'
 EVENTS = [
@@ -58,11 +62,6 @@ def annotations(tmp_path_factory):
     ffmpeg(f"-f lavfi -i testsrc=d=40:s=64x48:r=5 -f lavfi -i sine=d=40 {H264} {{}}", folder / "test.mp4")
     ffmpeg("-f lavfi -i testsrc=d=10:s=32x24:r=5 {}", folder.parent / "b.avi")
     return write_annotations(folder.parent.parent / "out.jsonl", CLIPS)
-
-
-def rows_of(annotations, folder, **options):
-    vidtext.export(annotations, folder / "rows.jsonl", **options)
-    return [json.loads(line) for line in (folder / "rows.jsonl").read_text().splitlines()]
 
 
 def test_parquet_with_embeddings(annotations, cli, tmp_path):
@@ -116,6 +115,76 @@ def test_webdataset_shards_hold_each_events_own_video(annotations, tmp_path, mon
     assert av.open(tmp_path / "second.mp4").duration / av.time_base == pytest.approx(2, abs=0.2)
 
 
+def test_a_webdataset_opens_in_datasets_though_its_first_rows_lack_values(annotations, tmp_path):
+    shutil.copy(annotations.parent / "clips" / "b.avi", tmp_path)
+    for number in range(5):
+        (tmp_path / f"{number}.avi").symlink_to("b.avi")
+    bare = [said("A cat sits.", "cat", "sit", path=f"{number}.avi", confidence=None) for number in range(5)]
+    full = replace(CLIPS[0], path="b.avi", duration_seconds=10)
+    vidtext.export(write_annotations(tmp_path / "out.jsonl", [*bare, full], "."), tmp_path / "a.tar", embeddings=True)
+    script = """import datasets, json, sys
+print(json.dumps(list(datasets.load_dataset("webdataset", data_files=sys.argv[1])["train"]["json"])))"""
+    offline = os.environ | {"HF_HUB_OFFLINE": "1", "HF_DATASETS_CACHE": str(tmp_path / "cache")}
+    rows = json.loads(subprocess.check_output([sys.executable, "-c", script, tmp_path / "a.tar"], env=offline))
+    assert [[row[name] for name in ("object", "confidence", "width", "has_audio")] for row in rows[4:]] == [
+        ["", -1, -1, False],
+        ["onion", 0.5, 64, True],
+    ]
+    assert [sum(row["embedding"]) for row in rows[4:]] == [0, 1]
+
+
+def test_elan_links_its_video_by_a_plain_relative_path(tmp_path):
+    name = "a/50% & é #1.mp4"
+    annotations = write_annotations(tmp_path / "out.jsonl", [replace(CLIPS[1], path=name)])
+    for target, document, link in [
+        ("one.eaf", "one.eaf", f"./clips/{name}"),
+        ("deep/all", f"deep/all/{name}.eaf", f"../../../clips/{name}"),
+    ]:
+        vidtext.export(annotations, tmp_path / target, format="elan")
+        (media,) = pympi.Eaf(str(tmp_path / document)).media_descriptors
+        assert (media["RELATIVE_MEDIA_URL"], media["MEDIA_URL"]) == (link, "file:///50% & é #1.mp4")
+    write_annotations(annotations, [CLIPS[1]], "/elsewhere/alice")
+    vidtext.export(annotations, tmp_path / "one.eaf")
+    assert "alice" not in (tmp_path / "one.eaf").read_text("utf-8")
+
+
+def test_each_video_gets_a_file_of_its_own_on_any_disk(tmp_path):
+    names = ["a:b.mp4", "ab.mp4", "a%3Ab.mp4", "AB.mp4", "é.mp4", unicodedata.normalize("NFD", "é.mp4"), ".a.mp4"]
+    names += [
+        "/x/y.mp4",
+        "../x/y.mp4",
+        "x/y.mp4",
+        f"{'猫' * 83}1.mp4",
+        f"{'猫' * 83}2.mp4",
+        f"{chr(0xDCE9) * 99}/a.mp4",
+    ]
+    clips = [said(f"Clip {number}.", "cat", "sit", path=name) for number, name in enumerate(names)]
+    vidtext.export(write_annotations(tmp_path / "out.jsonl", clips), folder := tmp_path / ("n" * 255), format="youtube")
+    files = {str(file.relative_to(folder)): file.read_text() for file in folder.rglob("[!.]*.txt")}
+    assert sorted(files.values()) == sorted(f"0:00 Clip {number}\n" for number in range(len(names)))
+    assert len({unicodedata.normalize("NFC", name).casefold() for name in files}) == len(names)
+    assert files["ab.mp4.txt"] == "0:00 Clip 1\n"
+
+
+def test_youtube_chapters_fit_a_description_and_span_the_video(tmp_path):
+    events = [said(f"<猫> number {n} sits.", "cat", "sit", span=(20 * n, 20 * n + 20)) for n in range(540)]
+    film = said("A cat sits.", "cat", "sit", path="a.mp4", timeline=events, duration_seconds=10_800)
+    vidtext.export(write_annotations(tmp_path / "out.jsonl", [film]), tmp_path / "a.txt")
+    text = (tmp_path / "a.txt").read_bytes()
+    assert 4000 < len(text) <= 5000 and text.startswith(b"0:00 ") and text.splitlines()[-1].startswith(b"2:5")
+
+
+def test_chapters_keep_joiners_and_a_final_backslash(annotations, tmp_path):
+    texts = ["می\u200cشود 👩\u200d🍳", "C:\\", "The end"]
+    events = [said(text, "cat", "sit", span=(10 * n, 10 * n + 10)) for n, text in enumerate(texts)]
+    output = write_annotations(tmp_path / "out.jsonl", [replace(CLIPS[0], timeline=events)])
+    for name in ("a.eaf", "a.txt", "a.ffmetadata"):
+        vidtext.export(output, tmp_path / name)
+        assert texts[0] in (tmp_path / name).read_text("utf-8")
+    with av.open(tmp_path / "a.ffmetadata") as chapters:
+        assert [chapter["metadata"]["title"].strip() for chapter in chapters.chapters()] == texts
+
+
 def test_elan_has_a_tier_for_events_or_for_each_actor(annotations, tmp_path):
     for by, tier, count in (("event", "sentence", 4), ("actor", "woman 1: sentence", 2)):
         vidtext.export(annotations, tmp_path / by, format="elan", by=by)
@@ -155,27 +224,7 @@ def test_chapters_for_ffmpeg_and_youtube(annotations, tmp_path, caplog):
     ],
 )
 def test_filters(annotations, tmp_path, filters, verbs):
-    assert [row["verb"] for row in rows_of(annotations, tmp_path, by="event", **filters)] == verbs
-
-
-def test_decisions_as_people_edit_them(annotations, tmp_path, caplog):
-    clips = {"b.avi": {"decision": " Kept", "sentence": "A lynx sits."}, "gone.mp4": {"decision": "drop"}}
-    text = json.dumps({"format": "vidtext-decisions", "version": 1, "clips": clips}, indent=1)
-    (file := tmp_path / "decisions.json").write_text(text, encoding="utf-16", newline="\r\n")
-    (row,) = rows_of(annotations, tmp_path, decisions=file, only_kept=True)
-    assert (row["sentence"], row["subject"], row["corrected"]) == (
-        "A lynx sits.",
-        None,
-        True,
-    ) and "gone.mp4" in caplog.text
-    for spoilt, cause in [
-        (text.replace("Kept", "maybe"), r"entry for b\.avi"),
-        (text[:-5], "not the JSON"),
-        ("[]", "not a file"),
-    ]:
-        file.write_text(spoilt)
-        with pytest.raises(InputError, match=cause):
-            rows_of(annotations, tmp_path, decisions=file)
+    assert [row["verb"] for row in exported_rows(annotations, tmp_path, by="event", **filters)] == verbs
 
 
 def test_only_an_untouched_export_is_replaced(annotations, cli, tmp_path):
@@ -187,6 +236,45 @@ def test_only_an_untouched_export_is_replaced(annotations, cli, tmp_path):
         with pytest.raises(InputError, match="not as `vidtext export` left it"):
             vidtext.export(annotations, target, format=kind)
     assert (tmp_path / "a.csv").read_text() == (tmp_path / "folder" / "notes.txt").read_text() == "mine"
+
+
+def test_a_folder_stays_itself_with_its_permissions_and_hidden_files(annotations, cli, tmp_path):
+    (folder := tmp_path / "set").mkdir(0o750)
+    inode, command = folder.stat().st_ino, ("export", annotations, "-o", ".", "--format")
+    assert cli(*command, "elan", cwd=folder).returncode == 0
+    (folder / "b.avi.eaf").chmod(0o600)
+    for name in (".DS_Store", "Thumbs.db"):
+        (folder / name).write_text("kept")
+    assert cli(*command, "elan", "--subject", "cat", cwd=folder).returncode == 0
+    assert "is a folder, but this writes one csv file" in cli(*command, "csv", cwd=folder).stderr
+    assert sorted(path.name for path in folder.iterdir()) == [".DS_Store", "Thumbs.db", "b.avi.eaf"]
+    assert [path.stat().st_mode & 0o777 for path in (folder, folder / "b.avi.eaf")] == [0o750, 0o600]
+    assert folder.stat().st_ino == inode
+
+
+def test_standard_output_and_pipes(annotations, cli, tmp_path):
+    lines = cli("export", annotations, "-o", "-", cwd=tmp_path).stdout.splitlines()
+    assert [json.loads(line)["path"] for line in lines] == ["a/test.mp4", "b.avi"]
+    table = cli("export", annotations, "-o", "/dev/stdout", "--format", "csv", "--unique", cwd=tmp_path).stdout
+    assert [row["verb"] for row in csv.DictReader(table.splitlines())] == ["slice", "sit"]
+    assert cli("report", annotations, "-o", "-", cwd=tmp_path).stdout.startswith("<!doctype html>")
+    assert not list(tmp_path.iterdir())
+    os.mkfifo(pipe := tmp_path / "pipe.csv")
+    with subprocess.Popen(["cat", pipe], stdout=subprocess.PIPE, text=True) as reader:
+        vidtext.export(annotations, pipe)
+        assert reader.stdout.read() == table
+    with pytest.raises(InputError, match="is a folder"):
+        vidtext.export(annotations, "-", format="videofolder")
+
+
+@pytest.mark.parametrize("options", [("-o", "a.tar"), ("-o", "set", "--format", "videofolder", "--by", "event")])
+def test_a_full_disk_is_blamed_on_the_output(annotations, cli, tmp_path, options):
+    def fill():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (9000, 9000))
+
+    result = cli("export", annotations, *options, cwd=tmp_path, preexec_fn=fill)
+    assert (result.returncode, result.stderr) == (1, f"vidtext: error: {tmp_path / options[1]}: File too large\n")
+    assert not list(tmp_path.iterdir())
 
 
 @pytest.mark.parametrize(
@@ -221,6 +309,45 @@ def test_unique_keeps_the_best_of_each_set_of_copies(example_clip, cli, tmp_path
     assert "3 copies" in cli("export", "out.jsonl", "-o", "a.csv", "--unique", cwd=tmp_path).stderr
     _, *dropped = csv.reader((tmp_path / "a.csv.dropped.csv").read_text("utf-8-sig").splitlines())
     assert dropped == [["later2.mp4", "later.mp4"], ["small.mp4", "best.mp4"], ["trimmed.mp4", "best.mp4"]]
+    vidtext.export(tmp_path / "out.jsonl", tmp_path / "a.csv")
+    assert not (tmp_path / "a.csv.dropped.csv").exists()
+
+
+def footage(*pieces, step=0.25):
+    """Each piece is a seed and a number of frames. With no seed, it is black."""
+    pictures = np.vstack(
+        [np.random.default_rng(seed).integers(0, 255 if seed else 1, (n, 256), "u1") for seed, n in pieces]
+    )
+    return Fingerprint(np.arange(len(pictures)) * step, pictures)
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs", "is_copy"),
+    [
+        ([(1, 400), (2, 12)], [(1, 400), (3, 12)], False),
+        ([(1, 400), (2, 2)], [(1, 400), (3, 2)], False),
+        ([(2, 4), (1, 400)], [(3, 4), (1, 400)], False),
+        ([(1, 200), (2, 4), (4, 200)], [(1, 200), (3, 4), (4, 200)], False),
+        ([(1, 400), (0, 8)], [(1, 400), (3, 8)], False),
+        ([(1, 400), (2, 8)], [(3, 12), (1, 400)], False),
+        ([(1, 400)], [(1, 400), (3, 8)], True),
+        ([(0, 4), (1, 400)], [(1, 400), (3, 8)], True),
+    ],
+)
+def test_a_clip_with_footage_of_its_own_is_no_copy(ours, theirs, is_copy):
+    prints = {"ours": footage(*ours), "theirs": footage(*theirs)}
+    clips = [Clip(name, len(one.seconds) / 4, 9 * (name == "ours"), 1, None) for name, one in prints.items()]
+    assert find_copies(clips, prints.get) == ({"ours": "theirs"} if is_copy else {})
+
+
+def test_episodes_are_told_apart_though_only_their_opening_was_described(example_clip, tmp_path):
+    for name, ending in (("1.mp4", "hflip"), ("2.mp4", "vflip")):
+        ffmpeg(f"-i {{}} -an -t 7 -vf scale=96:54,{ending}=enable=gt(t\\,6) {H264} {{}}", example_clip, tmp_path / name)
+    (tmp_path / "0.mp4").symlink_to("1.mp4")
+    opening = Fingerprint(*(column[:8] for column in read_fingerprint(tmp_path / "1.mp4")))
+    clips = [replace(CLIPS[1], path=f"{number}.mp4", fingerprint=opening) for number in range(3)]
+    output = write_annotations(tmp_path / "out.jsonl", clips, ".", options={"end_seconds": 2})
+    assert vidtext.export(output, tmp_path / "a.csv", unique=True).copies == {"0.mp4": "1.mp4"}
 
 
 @given(st.lists(st.tuples(st.integers(0, 3), st.booleans()), max_size=12))

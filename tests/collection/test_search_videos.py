@@ -1,14 +1,17 @@
 """Searching real videos directly, and cutting what is found."""
 
 import json
+import shutil
+from concurrent.futures import ThreadPoolExecutor
 
 import av
 import numpy as np
 import pytest
+from annotation_files import said, write_annotations
 from videos import H264, ffmpeg
 
 import vidtext
-from vidtext.video.cutting import cut
+from vidtext.collection.cutting import cut
 
 FITTED = "scale=320:240,setsar=1,fps=25"
 
@@ -49,6 +52,36 @@ def test_a_hit_is_cut_with_its_sound(cli, five_scenes, tmp_path):
     written.write_bytes(b"edited")
     assert cli(*command).returncode == 0 and written.read_bytes() == b"edited"
     assert list(five_scenes.parent.iterdir()) == [five_scenes]
+
+
+def test_two_searches_share_a_new_folder_and_cut_neither_weak_hits_nor_cuts(cli, short_clip, tmp_path):
+    shutil.copy(short_clip, tmp_path / "bird.mp4")
+    ffmpeg(f"-f lavfi -i smptebars=d=1:s=64x48:r=5 {H264} {{}}", tmp_path / "bars.mp4")
+
+    def cuts(*more):
+        result = cli("search", "a white cockatoo", ".", "--cut", "found", "--json", *more, cwd=tmp_path)
+        assert result.returncode == 0, result.stderr
+        return [(hit["path"], bool(hit["cut"])) for hit in map(json.loads, result.stdout.splitlines())]
+
+    with ThreadPoolExecutor() as pool:
+        first, second = pool.submit(cuts), pool.submit(cuts)
+    assert first.result() == second.result() == [("bird.mp4", True), ("bars.mp4", False)]
+    assert cuts("--cut-weak") == [("bird.mp4", True), ("bars.mp4", True)]
+    assert len(list((tmp_path / "found").iterdir())) == 2
+
+
+def test_the_chosen_track_is_searched_cut_and_exported(short_clip, tmp_path):
+    bars = "-f lavfi -i smptebars=d=1:s=64x48:r=5"
+    ffmpeg(f"{bars} -i {{}} -map 0:v -map 1:v {H264} {{}}", short_clip, video := tmp_path / "dashcam.mp4")
+    front, rear = (vidtext.Searcher(video, track=track).search("a white cockatoo")[0] for track in (1, 2))
+    assert (front.good_match, rear.good_match, rear.track) == (False, True, 2)
+    clip = said("A bird looks.", "bird", "look", path=video.name, duration_seconds=1)
+    output = write_annotations(tmp_path / "out.jsonl", [clip], ".", options={"track": 2})
+    vidtext.export(output, tmp_path / "set", format="videofolder")
+    written = [front.cut(tmp_path), rear.cut(tmp_path), tmp_path / "set" / "train" / "0000000.mp4"]
+    assert [[stream.width for stream in av.open(file).streams.video] for file in written] == [[64], [480], [480]]
+    with pytest.raises(vidtext.InputError, match="give the track to `vidtext annotate`"):
+        vidtext.Searcher(output, track=1).search("a bird")
 
 
 def test_a_brief_passage_through_a_still_scene_is_a_brief_hit(shared_data, tmp_path):

@@ -1,9 +1,11 @@
 """Annotation files whose words and embeddings a test chooses."""
 
 import json
+import os
 
-from vidtext import Description, Event, Evidence, Word
+from vidtext import Description, Event, Evidence, Word, export
 from vidtext.collection.store.moments import MomentStore
+from vidtext.collection.store.note import stamp_of
 from vidtext.collection.store.packing import pack
 
 
@@ -26,10 +28,17 @@ def said(sentence, subject, verb, object=None, *, feels="calm", confidence=0.5, 
     return Description(**{"duration_seconds": 10.0} | fields)
 
 
-def write_annotations(output, descriptions, folder="clips"):
+def write_annotations(output, descriptions, folder="clips", **note):
     with MomentStore(output) as store, output.open("w") as file:
         for description in descriptions:
             if not description.error:
                 store.put(description.path, pack(description))
-            print(json.dumps(description.to_dict() | {"annotation": {"folder": folder}}), file=file)
+            clip = output.parent / folder / description.path
+            stamp = stamp_of(clip)._asdict() if os.path.isfile(clip) else {}  # noqa: PTH113 (Path.is_file can raise)
+            print(json.dumps(description.to_dict() | {"annotation": {"folder": folder} | stamp | note}), file=file)
     return output
+
+
+def exported_rows(annotations, folder, **options):
+    export(annotations, folder / "rows.jsonl", **options)
+    return [json.loads(line) for line in (folder / "rows.jsonl").read_text().splitlines()]

@@ -60,9 +60,10 @@ def command(
     from vidtext.collection.annotate.run import Run
     from vidtext.collection.export import captions, clip_table
     from vidtext.collection.export.receipts import Receipts
+    from vidtext.core.files import is_stream
     from vidtext.video.folders import counted
 
-    if str(output) in ("-", "/dev/stdout"):
+    if is_stream(output):
         raise click.BadParameter("resuming needs a file; `describe --json` prints records", param_hint="-o")
     if output.suffix.lower() == ".csv" and not csv_file:  # resuming needs the JSON Lines all the same
         output, csv_file = output.with_suffix(".jsonl"), output

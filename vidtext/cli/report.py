@@ -12,13 +12,13 @@ from vidtext.cli.base import warn
 @click.option(
     "-o",
     "--output",
-    type=click.Path(path_type=Path),
+    type=click.Path(readable=False, allow_dash=True),
     default="report.html",
     show_default=True,
     metavar="FILE",
-    help="The page to write. Only an earlier report is ever replaced.",
+    help="The page to write. Only an earlier report is ever replaced. - is standard output.",
 )
-def command(annotations: Path, output: Path) -> None:
+def command(annotations: Path, output: str) -> None:
     """Show ANNOTATIONS, from `vidtext annotate`, as one page that works with no network."""
     from vidtext.collection.report.page import write_report
 

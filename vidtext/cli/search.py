@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from vidtext.cli.base import print_json, printable, warn
-from vidtext.cli.options import filter_options
+from vidtext.cli.options import TRACK_OPTION, filter_options
 from vidtext.core.clock import clock
 from vidtext.core.errors import VidtextError
 
@@ -20,9 +20,20 @@ if TYPE_CHECKING:
 @click.argument("sources", metavar="SOURCE...", nargs=-1, required=True, type=click.Path(path_type=Path))
 @filter_options
 @click.option("-n", "--limit", default=10, show_default=True, metavar="N", help="The most hits to print.")
-@click.option("--cut", "folder", type=click.Path(path_type=Path), metavar="DIR", help="Write each hit there as a clip.")
+@TRACK_OPTION
+@click.option("--cut", "folder", type=click.Path(path_type=Path), metavar="DIR", help="Write each good match there.")
+@click.option("--cut-weak", is_flag=True, help="With --cut, write the weak matches too.")
 @click.option("--json", "as_json", is_flag=True, help="Print one line of JSON for each hit.")
-def command(query: str, sources: list[Path], limit: int, folder: Path | None, as_json: bool, **filters: Any) -> None:
+def command(
+    query: str,
+    sources: list[Path],
+    limit: int,
+    track: int | None,
+    folder: Path | None,
+    cut_weak: bool,
+    as_json: bool,
+    **filters: Any,
+) -> None:
     """Rank the moments of each SOURCE by meaning: an output of `vidtext annotate`, a video or a folder.
 
     A filter that is given twice takes either word. Example: vidtext search "a dog in a pool" clips/ --cut found/
@@ -33,15 +44,19 @@ def command(query: str, sources: list[Path], limit: int, folder: Path | None, as
         from vidtext.collection.search.cuts import check_folder
 
         check_folder(folder)
-    hits, failed = Searcher(*sources, progress=True).search(query, limit=limit, **filters), False
+    elif cut_weak:
+        raise click.UsageError("--cut-weak needs --cut DIR")
+    hits, failed = Searcher(*sources, track=track, progress=True).search(query, limit=limit, **filters), False
     if not hits:
         warn(f"nothing matches {_as_typed(filters)}")
     elif not hits[0].good_match:
         warn("nothing matches well; these are only the closest")
+    if folder and not cut_weak and (weak := sum(not hit.good_match for hit in hits)):
+        warn(f"{weak} weak {'match is' if weak == 1 else 'matches are'} not cut; add --cut-weak to cut every hit")
     for hit in hits:
         written = None
         try:
-            written = str(hit.cut(folder)) if folder else None
+            written = str(hit.cut(folder)) if folder and (hit.good_match or cut_weak) else None
         except VidtextError as error:
             warn(f"error: {error}")
             failed = True

@@ -75,7 +75,7 @@ class Filters:
 
 
 @cache
-def _lexicon() -> Lexicon:
+def shipped_lexicon() -> Lexicon:
     return Knowledge().lexicon
 
 
@@ -85,7 +85,7 @@ def _any_of(tests: Sequence[Callable[[str], bool]]) -> Callable[[str], bool]:
 
 @cache
 def _is_person(noun: str) -> bool:
-    return _lexicon().is_being(noun) and _lexicon().category(noun) != "animal"
+    return shipped_lexicon().is_being(noun) and shipped_lexicon().category(noun) != "animal"
 
 
 def _words(typed: str) -> list[str]:
@@ -96,7 +96,7 @@ def _words(typed: str) -> list[str]:
 
 def _noun_test(typed: str) -> Callable[[str], bool]:
     """A general noun takes in its kinds: "people" finds a woman, and "animal" a dog."""
-    lexicon = _lexicon()
+    lexicon = shipped_lexicon()
     *before, head = _words(typed)
     forms = {" ".join([*before, lemma]) for lemma in possible_lemmas(head, "NOUN", lexicon)}
     forms |= {lexicon.synonyms[form] for form in forms if form in lexicon.synonyms}
@@ -109,8 +109,8 @@ def _noun_test(typed: str) -> Callable[[str], bool]:
 
 def _verb_test(typed: str) -> Callable[[str], bool]:
     """A synonym will do, and a particle may be left out or added: "picked" finds "pick up"."""
-    (head, *particle), verbs = _words(typed), _lexicon().verbs
-    heads = possible_lemmas(head, "VERB", _lexicon())
+    (head, *particle), verbs = _words(typed), shipped_lexicon().verbs
+    heads = possible_lemmas(head, "VERB", shipped_lexicon())
     wholes = (" ".join([one, *particle]) for one in heads)
     synonyms = {other for whole in wholes if whole in verbs for other in verbs[whole].synonyms}
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from vidtext.collection.annotate.child import WorkerConfig
-from vidtext.collection.annotate.clips import ClipSource, gather
+from vidtext.collection.annotate.clips import Clips, ClipSource, gather
 from vidtext.collection.annotate.cluster import annotate_on_ray
 from vidtext.collection.annotate.pool import annotate_here, default_workers
 from vidtext.collection.annotate.recipe import Recipe
@@ -43,7 +43,7 @@ class Run:
 
     def __init__(
         self,
-        clips: ClipSource,
+        clips: ClipSource | Clips,
         output: str | os.PathLike[str] | None = None,
         *,
         workers: int | None = None,
@@ -58,7 +58,7 @@ class Run:
             raise InputError(f"the timeout is {timeout_seconds:g} s; it must be more than 0")
         check_range(options.get("start_seconds"), options.get("end_seconds"))
         self._workers, self._ray, self._redo = workers, ray, redo
-        self.clips = gather(clips)
+        self.clips = clips if isinstance(clips, Clips) else gather(clips)
         self.waiting = self.clips.keys
         self.total = len(self.clips.keys)  # falls when a file turns out to hold only sound
         recipe = Recipe.from_options(options)

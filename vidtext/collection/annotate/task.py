@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from vidtext.collection.annotate.clips import read_origin
 from vidtext.collection.store.moments import Packed
-from vidtext.collection.store.note import Stamp, clip_digest
+from vidtext.collection.store.note import Stamp, stamp_of
 from vidtext.collection.store.packing import pack
 from vidtext.core.description import Description
 from vidtext.core.errors import ModelError, VidtextError
@@ -38,14 +38,11 @@ class Outcome(NamedTuple):
 
 def annotate_clip(describer: Describer, request: dict[str, Any], folder: Path, key: str) -> Outcome:
     """Whatever goes wrong costs only this clip, unless the fault is in a model that all clips need."""
-    clip, before = folder / key, None
+    clip, stamp = folder / key, Stamp()
     with suppress(OSError, ValueError):  # describing will name the cause
-        before = clip.stat()  # taken first, so that a clip that grows meanwhile counts as changed
+        stamp = stamp_of(clip)  # taken first, so that a clip that grows meanwhile counts as changed
     try:
         description = describer.describe_with_scenes(clip, **request)
-        stamp = Stamp(before.st_size, before.st_mtime_ns, clip_digest(clip)) if before else Stamp()
-        if stamp.modified_ns != clip.stat().st_mtime_ns:
-            stamp = stamp._replace(digest=None)
         json.dumps(description.to_dict(), allow_nan=False)  # raises on what would not be JSON
         codec = description.video.codec if description.video else None
         strip = filmstrip(clip, description.duration_seconds or 0) if needs_filmstrip(key, codec) else None

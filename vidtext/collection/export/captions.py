@@ -3,11 +3,12 @@
 import errno
 import hashlib
 import logging
-import os
 from collections.abc import Iterable
 from pathlib import Path
 
 from vidtext.collection.export.receipts import Receipts
+from vidtext.collection.store.clip_files import ClipFiles, Fault
+from vidtext.collection.store.line_index import LineIndex
 from vidtext.collection.store.records import Record, clips_folder, read_records
 from vidtext.core.errors import InputError
 from vidtext.core.files import atomically
@@ -51,14 +52,18 @@ def write(receipts: Receipts, folder: Path) -> str:
 
 def _captions(receipts: Receipts, folder: Path) -> dict[Path, str | None]:
     captions: dict[Path, str | None] = {}
-    for record in read_records(receipts.annotations):
-        if not os.path.lexists(clips_folder(receipts.annotations, record) / record["path"]):
-            continue
-        target = _caption_path(receipts, record, folder)
-        if captions.get(target) is None:
-            captions[target] = record["sentence"]
-        elif record["sentence"]:
-            log.warning("%s gets no caption: %s is that of a clip with the same stem", record["path"], target)
+    with LineIndex(receipts.annotations) as index:
+        videos = ClipFiles(index)
+        for record in read_records(receipts.annotations):
+            if (fault := videos.find(record).fault()) == Fault.MISSING:
+                continue
+            target, sentence = _caption_path(receipts, record, folder), record["sentence"]
+            if fault and sentence:
+                log.warning("no caption for %s", fault.explained(record["path"]))
+            if captions.get(target) is None:
+                captions[target] = None if fault else sentence
+            elif sentence:
+                log.warning("%s gets no caption: %s is that of a clip with the same stem", record["path"], target)
     return captions
 
 

@@ -19,11 +19,12 @@ BUCKET_NEIGHBOURS, MAX_RIVALS = 3, 8
 MAX_DIFFERENCE = 0.16  # between two frames, in the standard deviations of their grey levels
 MIN_CONTRAST = 8  # of 255: a flatter frame tells nothing of which video it is from
 MIN_SHARED = 0.85  # of the shorter clip's frames
-MIN_MOVEMENT_AGREEMENT = 0.4  # two takes from one camera look alike, but do not move alike
+MAX_OWN_SECONDS = 0.4  # a longer stretch that the other clip lacks is footage of its own, such as another ending
+MIN_MOVEMENT_AGREEMENT = 0.8  # two takes from one camera look alike, but do not move alike
 STILL_LEVELS = 10
 MAX_SPOT_LEVELS, SPOT_SLACK = 16, 10  # of 255; and more by this many times most spots' change from frame to frame
 PROBES, SHIFTS = 24, 6
-ALIKE_LENGTH = 0.95
+ALIKE_LENGTH_SECONDS = 0.3
 
 _WAVES = np.cos(np.pi * np.outer(np.arange(8), np.arange(SIDE) + 0.5) / SIDE)
 _TRANSFORM = np.kron(_WAVES, _WAVES)[1:].T.astype(np.float32)
@@ -36,6 +37,7 @@ class Clip(NamedTuple):
     size_bytes: int
     digest: str | None
     is_kept: bool = False  # by a reviewer, so it is never dropped
+    is_link: bool = False
 
 
 def find_copies(clips: Sequence[Clip], fingerprint_of: Callable[[str], Fingerprint | None]) -> dict[str, str]:
@@ -57,14 +59,14 @@ def find_copies(clips: Sequence[Clip], fingerprint_of: Callable[[str], Fingerpri
             groups.setdefault(leaders[leader], [clips[leaders[leader]]]).append(clips[place])
     dropped: dict[str, str] = {}
     for group in groups.values():
-        full = ALIKE_LENGTH * group[0].seconds
-        best = max(group, key=lambda clip: (clip.is_kept, clip.seconds >= full, clip.pixels, clip.size_bytes))
+        whole_ones = (clip for clip in group if clip.seconds >= group[0].seconds - ALIKE_LENGTH_SECONDS)
+        best = max(whole_ones, key=lambda clip: (clip.is_kept, clip.pixels, clip.size_bytes, not clip.is_link))
         dropped |= {clip.path: best.path for clip in group if clip is not best and not clip.is_kept}
     return dropped
 
 
 def is_within(part: Fingerprint | None, whole: Fingerprint | None) -> bool:
-    """Whether, at some shift in time, nearly all of `part` looks and moves as `whole` does."""
+    """Whether, at some shift in time, `part` looks and moves as `whole` does, but for stray frames."""
     if part is None or whole is None or not (telling := np.flatnonzero(_is_telling(part))).size:
         return False
     ours, theirs, contrast = _standard(part), _standard(whole), float(part.pictures[telling].std(axis=1).mean())
@@ -72,19 +74,36 @@ def is_within(part: Fingerprint | None, whole: Fingerprint | None) -> bool:
     nearest = (ours[probes] @ theirs.T).argmax(axis=1)
     shifts, votes = np.unique((whole.seconds[nearest] - part.seconds[probes]).round(1), return_counts=True)
     for shift in dict.fromkeys([0.0, *shifts[np.argsort(-votes, kind="stable")[:SHIFTS]].tolist()]):
-        times = part.seconds[telling] + shift
+        times = part.seconds + shift
         after = whole.seconds.searchsorted(times).clip(0, len(theirs) - 1)
         before = (after - 1).clip(0)
         # A trimmed copy is sampled between the other's frames, so each is compared with the nearest blend of two.
         first, step = theirs[before], theirs[after] - theirs[before]
-        share = (((ours[telling] - first) * step).sum(axis=1) / (np.square(step).sum(axis=1) + 1e-6)).clip(0, 1)
+        share = (((ours - first) * step).sum(axis=1) / (np.square(step).sum(axis=1) + 1e-6)).clip(0, 1)
         blends = first + share[:, None] * step
         is_inside = (times >= whole.seconds[0] - 0.5) & (times <= whole.seconds[-1] + 0.5)
-        if (is_inside & _look_alike(ours[telling], blends, step, contrast)).mean() < MIN_SHARED:
+        # A flat frame counts against a copy only where the other clip shows something else. A black lead-in does not.
+        is_shared = (before == after) | (times > whole.seconds[-1])
+        is_shared |= _in_range(part.pictures, whole.pictures[before], whole.pictures[after])
+        is_shared[telling] = (is_inside & _look_alike(ours, blends, step, contrast))[telling]
+        if is_shared[telling].mean() < MIN_SHARED or _longest_stretch(~is_shared, times) > MAX_OWN_SECONDS:
             continue
-        if _move_alike(ours[telling], blends, contrast):
+        if _move_alike(ours[telling], blends[telling], contrast):
             return True
     return False
+
+
+def _in_range(ours: np.ndarray, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """For each frame, whether every spot's grey level is about between those of two others."""
+    beyond = ours.astype(np.int16) - ours.clip(np.minimum(first, second), np.maximum(first, second))
+    return np.abs(beyond).max(axis=1) <= MAX_SPOT_LEVELS
+
+
+def _longest_stretch(is_chosen: np.ndarray, seconds: np.ndarray) -> float:
+    """In seconds. A frame lasts until the next, and the last as long as the one before it."""
+    ends = np.append(seconds, 2 * seconds[-1] - seconds[-2:][0])
+    edges = ends[np.flatnonzero(np.diff(is_chosen, prepend=False, append=False))]
+    return float((edges[1::2] - edges[::2]).max(initial=0))
 
 
 def _look_alike(ours: np.ndarray, theirs: np.ndarray, step: np.ndarray, contrast: float) -> np.ndarray:

@@ -1,58 +1,103 @@
-"""A reviewer's decisions, as the report saves them."""
+"""Finds the clip that each of a reviewer's decisions is about, and passes it on to the same footage."""
 
-import json
-from pathlib import Path
-from typing import Any
+import logging
+import os
+from collections import defaultdict
+from functools import cached_property
+from pathlib import Path, PurePosixPath
 
-from vidtext.collection.export.rows import Row
+from vidtext.collection.export.decisions_file import DROP, Entry, read_entries
+from vidtext.collection.store.clip_files import ClipFiles, Fault
+from vidtext.collection.store.line_index import LineIndex
+from vidtext.collection.store.note import Stamp
+from vidtext.collection.store.records import Record, clips_folder
 from vidtext.core.errors import InputError
+from vidtext.core.files import folded
 
-FORMAT, VERSION = "vidtext-decisions", 1
-KEEP, DROP = "keep", "drop"
-MAX_BYTES = 1 << 28
-_SPELLINGS = {KEEP: KEEP, "kept": KEEP, DROP: DROP, "dropped": DROP, "": None}
-_OF_THE_OLD_SENTENCE = ("subject", "verb", "preposition", "object", "confidence")
+log = logging.getLogger(__name__)
 
 
 class Decisions:
-    """By clip: a `decision`, a corrected `sentence`, and `events`, which has sentences by their start in seconds."""
+    def __init__(self, file: Path | None, index: LineIndex, videos: ClipFiles) -> None:
+        self.file, self._index = file, index
+        self.entries: dict[str, Entry] = {}
+        unknown = []
+        for name, entry in read_entries(file) if file else ():
+            if (path := self._path_of(name)) is None:
+                unknown.append(name)
+            else:
+                self.entries[path] = self._joined(path, self.entries.get(path, Entry()), entry)
+        self._report(unknown)
+        self._by_digest: dict[str, list[tuple[str, Entry]]] = defaultdict(list)
+        for path, entry in self.entries.items():
+            if digest := Stamp.in_record(record := index.record(path)).digest:
+                is_passed_on = entry.decision == DROP or videos.fault(record) == Fault.RENAMED
+                self._by_digest[digest].append((path, entry if is_passed_on else entry._replace(decision=None)))
 
-    def __init__(self, file: Path | None = None) -> None:
-        self.marks: dict[str, str | None] = {}
-        self._sentences: dict[tuple[str, float | None], str] = {}
-        for path, entry in _read(file).items() if file else ():
-            try:
-                self.marks[path] = _SPELLINGS[(entry.get("decision") or "").strip().lower()]
-                events: dict[float | None, str] = {
-                    float(start): text for start, text in (entry.get("events") or {}).items()
-                }
-                for start, text in (events | {None: entry.get("sentence")}).items():
-                    if text and text.strip():
-                        self._sentences[path, start] = text.strip().encode(errors="backslashreplace").decode()
-            except (KeyError, AttributeError, ValueError) as error:
-                raise InputError(
-                    f'{file}: the entry for {path} must be as in {{"decision": "keep" or "drop", "sentence": "..."}}'
-                ) from error
+    def of(self, record: Record) -> Entry:
+        """Its own entry, filled in from those of the same contents. "keep" passes only from a clip's old name.
 
-    def applied(self, path: str, row: Row, by: str) -> Row:
-        """A corrected sentence takes with it the words and the confidence of the one that it replaces."""
-        values = row.values | {"decision": self.marks.get(path)}
-        of_event = self._sentences.get((path, row.values["start_seconds"])) if by == "event" else None
-        is_the_clips = by == "clip" or (by == "event" and (row.is_whole or "path" in row.statements[0]))
-        if sentence := of_event or (is_the_clips and self._sentences.get((path, None))):
-            values |= dict.fromkeys(_OF_THE_OLD_SENTENCE) | {"sentence": sentence, "corrected": True}
-        return row._replace(values=values)
+        Where two disagree, the clip's own comes first, and then "drop".
+        """
+        same = self._by_digest.get(Stamp.in_record(record).digest or "", [])
+        entries = sorted((entry for _, entry in same), key=lambda entry: entry.decision != DROP)
+        entries.insert(0, self.entries.get(record["path"], Entry()))
+        return Entry._make(next(filter(None, values), values[0]) for values in zip(*entries, strict=True))
+
+    def dropped_original(self, record: Record) -> str | None:
+        """The dropped clip that this one is left out for, if the reviewer did not drop this one itself."""
+        same = self._by_digest.get(Stamp.in_record(record).digest or "", [])
+        paths = [path for path, entry in same if entry.decision == DROP]
+        return paths[0] if paths and record["path"] not in paths else None
+
+    def _path_of(self, name: str) -> str | None:
+        """It may have backslashes, another case or Unicode form, or start from another folder."""
+        if name in self._index.places:
+            return name
+        typed = name.strip().replace("\\", "/")
+        for start in self._starts:
+            file = os.path.normpath(start / typed)
+            for spelling in (file, os.path.join(os.path.realpath(os.path.dirname(file)), os.path.basename(file))):  # noqa: PTH118, PTH119, PTH120
+                paths = self._paths_by_file.get(folded(spelling), [])
+                paths = [path for path in paths if os.path.normpath(self._starts[0] / path) == spelling] or paths
+                if len(paths) > 1:
+                    raise InputError(f"{self.file}: {name} could be {' or '.join(paths)}; spell it as one of those")
+                if paths:
+                    return paths[0]
+        return None
+
+    @cached_property
+    def _starts(self) -> list[Path]:
+        annotations, first = self._index.annotations, next(iter(self._index.places), None)
+        clips = clips_folder(annotations, self._index.record(first) if first else {})
+        return [clips, annotations.resolve().parent, Path(self.file or "").resolve().parent, Path.cwd()]
+
+    @cached_property
+    def _paths_by_file(self) -> dict[str, list[str]]:
+        paths = defaultdict(list)
+        for path in self._index.places:
+            paths[folded(os.path.normpath(self._starts[0] / path))].append(path)
+        return paths
+
+    def _joined(self, path: str, first: Entry, second: Entry) -> Entry:
+        for field, one, other in zip(Entry._fields[:2], first, second, strict=False):
+            if one and other and one != other:
+                raise InputError(f'{self.file}: {path} is there twice, with the {field} "{one}" and with "{other}"')
+        return Entry(first.decision or second.decision, first.sentence or second.sentence, first.events + second.events)
+
+    def _report(self, unknown: list[str]) -> None:
+        """A clip's line may have been deleted on purpose. A name that is nearly an undecided clip's is a slip."""
+        undecided = defaultdict(list)
+        for path in self._index.places.keys() - self.entries.keys() if unknown else ():
+            undecided[_bare_parts(path)[-1]].append(path)
+        for name in unknown:
+            typed = _bare_parts(name)
+            for path in sorted(undecided[typed[-1]]):
+                if all(ours == theirs for ours, theirs in zip(typed[::-1], _bare_parts(path)[::-1], strict=False)):
+                    raise InputError(f"{self.file}: no clip is called {name}. Write {path}, or delete that entry")
+            log.warning("the decision on %s is not applied: %s has no such clip", name, self._index.annotations)
 
 
-def _read(file: Path) -> dict[str, Any]:
-    if file.stat().st_size > MAX_BYTES:
-        raise InputError(f"{file}: too large for a file of decisions; the limit is 256 MiB")
-    try:
-        stored = json.loads(file.read_bytes())
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{file}: not the JSON that a report saves ({error})") from error
-    if not (isinstance(stored, dict) and stored.get("format") == FORMAT and isinstance(stored.get("clips"), dict)):
-        raise InputError(f'{file}: not a file from a report\'s "Save decisions"')
-    if stored.get("version") != VERSION:
-        raise InputError(f"{file}: has format {stored.get('version')}, but this vidtext reads {VERSION}; upgrade it")
-    return stored["clips"]
+def _bare_parts(name: str) -> tuple[str, ...]:
+    path = PurePosixPath(folded(name.strip().replace("\\", "/")))
+    return (*path.parent.parts, path.stem)

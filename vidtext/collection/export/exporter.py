@@ -11,14 +11,18 @@ from typing import Any
 
 from vidtext.collection.export.decisions import Decisions
 from vidtext.collection.export.ownership import check_replaceable, replacing
-from vidtext.collection.export.rows import columns
+from vidtext.collection.export.rows import Row, columns
 from vidtext.collection.export.selection import Selection
+from vidtext.collection.export.unique import copies_in, remove_old_list, write_list
 from vidtext.collection.export.video_filters import VideoFilters
-from vidtext.collection.export.writers import find_format
-from vidtext.collection.export.writers.csv_table import csv_lines
+from vidtext.collection.export.writers import Format, find_format
 from vidtext.collection.filters import Filters
+from vidtext.collection.store.clip_files import ClipFiles, Fault
+from vidtext.collection.store.line_index import LineIndex
 from vidtext.collection.store.moments import MomentStore, store_path
+from vidtext.collection.store.records import relative_if_possible
 from vidtext.core.errors import InputError
+from vidtext.core.files import fitting_name, into_stream, is_stream
 
 log = logging.getLogger(__name__)
 
@@ -32,6 +36,7 @@ class Exported:
     left_out: Counter[str]  # clips, by the cause
     copies: dict[str, str]  # each dropped copy, with the clip that was kept
     copies_file: Path | None
+    unusable: list[str]  # the clips that were left out because their files have changed or are damaged
 
 
 def export(
@@ -44,39 +49,80 @@ def export(
     embeddings: bool = False,
     decisions: PathLike | None = None,
     only_kept: bool = False,
+    keep_missing: bool = False,
     **filters: Any,
 ) -> Exported:
     """Write the output of `annotate` in another format. `filters` are those of search, and of VideoFilters."""
-    target = Path(os.path.realpath(output))
-    kind = find_format(format, Path(output))
+    target = None if is_stream(output) else Path(os.path.realpath(output))
+    kind = find_format(format or (None if target or Path(output).suffix else "jsonl"), Path(output))
     if (by := by or kind.units[0]) not in kind.units:
         raise InputError(f"{kind.name} has rows by {' or '.join(kind.units)}, not by {by!r}")
     if embeddings and not kind.holds_lists:
         raise InputError(f"{kind.name} cannot hold embeddings; use parquet, jsonl or webdataset")
+    if keep_missing and kind.holds_videos:
+        raise InputError(f"{kind.name} holds the videos, so it cannot keep the clips that are missing")
     if only_kept and not decisions:
         raise InputError("keeping only the kept clips needs the file of decisions")
-    copies_file = target.with_name(f"{target.name}.dropped.csv")
-    for path in (target, *[copies_file] * unique):
-        check_replaceable(path)
-    reviewed = Decisions(Path(decisions) if decisions else None)
-    tests = VideoFilters.taken_from(filters), Filters(**filters)
+    copies_file = _check_target(target, output, kind, unique)
+    video_filters, word_filters = VideoFilters.taken_from(filters), Filters(**filters)
     with ExitStack() as stack:
+        index = stack.enter_context(LineIndex(Path(annotations)))
         store = stack.enter_context(MomentStore(annotations)) if store_path(annotations).exists() else None
         if embeddings and not store:
             raise InputError(
                 f"{store_path(annotations)} is missing; the same `vidtext annotate` command makes it again"
             )
-        selection = Selection(Path(annotations), store, by, reviewed, only_kept, kind.holds_videos, *tests)
-        copies = selection.find_copies() if unique else {}
-        rows = selection.rows(copies, embeddings=embeddings)
+        selection = Selection(
+            index=index,
+            store=store,
+            videos=(videos := ClipFiles(index)),
+            by=by,
+            decisions=Decisions(Path(decisions) if decisions else None, index, videos),
+            only_kept=only_kept,
+            reads_videos=kind.holds_videos,
+            keep_missing=keep_missing,
+            video_filters=video_filters,
+            filters=word_filters,
+        )
+        selection.check_corrections()
+        copies = copies_in(selection) if unique else {}
+        scratch = stack.enter_context(replacing(target) if target else into_stream(output, kind.suffix or ""))
+        rows = selection.rows(copies, embeddings=embeddings, mp4=scratch.with_name("row.mp4"))
         if (first := next(rows, None)) is None:
             causes = ", ".join(f"{count} {cause}" for cause, count in selection.left_out.items())
             raise InputError(f"{annotations}: nothing to export ({causes or 'it holds no clips'})")
-        with replacing(target) as scratch:
-            kind.write(chain([first], rows), columns(by), scratch)
+        rows = chain([first], rows)
+        if kind.links_videos:
+            folder = Path.cwd() if not target else target.parent if kind.is_one_file(target) else target
+            rows = (_linked_from(folder, row) for row in rows)
+        kind.write(rows, columns(by), scratch)
+    if copies_file and unique:
+        write_list(copies_file, copies)
+    elif copies_file:
+        remove_old_list(copies_file)
+    else:
+        for pair in sorted(copies.items()):
+            log.warning("left out %s: it is a copy of %s", *pair)
+    unusable = [path for path, fault in selection.faults.items() if fault in (Fault.CHANGED, Fault.DAMAGED)]
+    return Exported(selection.count, by, selection.left_out, copies, copies_file if unique else None, unusable)
+
+
+def _check_target(target: Path | None, output: PathLike, kind: Format, unique: bool) -> Path | None:
+    """Gives the place for the list of copies. A stream, for which there is no `target`, has none."""
+    if not target:
+        if not kind.suffix:
+            raise InputError(f"{kind.name} is a folder, so it cannot go to {output}")
+        return None
+    if os.path.isdir(target) and kind.is_one_file(target):  # noqa: PTH112 (Path.is_dir can raise)
+        raise InputError(f"{output} is a folder, but this writes one {kind.name} file; choose another name")
+    check_replaceable(target)
+    copies_file = target.with_name(fitting_name(target.name, ".dropped.csv"))
     if unique:
-        with replacing(copies_file) as scratch, scratch.open("wb") as file:
-            file.writelines(csv_lines(["dropped", "kept"], sorted(copies.items())))
-    if unknown := reviewed.marks.keys() - selection.reviewed:
-        log.warning("%s lacks %d of the clips in %s, such as %s", annotations, len(unknown), decisions, min(unknown))
-    return Exported(selection.count, by, selection.left_out, copies, copies_file if unique else None)
+        check_replaceable(copies_file)
+    return copies_file
+
+
+def _linked_from(folder: Path, row: Row) -> Row:
+    """The path stays absolute if the way there is through the root, since that would spell out all of it."""
+    is_near = row.file.parts[:2] == folder.parts[:2]
+    return row._replace(file=relative_if_possible(row.file, folder)) if is_near else row

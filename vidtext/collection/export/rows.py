@@ -22,7 +22,7 @@ _VIDEO = {"width": int, "height": int, "frames_per_second": float, "has_audio": 
 
 class Row(NamedTuple):
     values: dict[str, Any]
-    file: Path
+    file: Path  # its video. A data set's writer gets an MP4 of the row alone, and ELAN's a path from the output
     is_whole: bool  # it spans all of its file
     statements: Sequence[Record]  # what the filters look at: its own, or each of an actor's events
     boxes: Sequence[Record] | None = None
@@ -38,9 +38,12 @@ def columns(by: str) -> dict[str, type]:
     return _CLIP | _SPAN | (_ACTOR if by == "actor" else {}) | _SAID | _REVIEW | _VIDEO
 
 
-def rows_of(record: Record, file: Path, scenes: Sequence[Record], by: str) -> Iterator[Row]:
+def events_of(record: Record, scenes: Sequence[Record]) -> list[Record]:
     """Without a timeline, the events are the stored `scenes`, or else the clip is its own only one."""
-    whole = record | span_of(record)
+    return record.get("timeline") or (list(_joined(scenes)) if len(scenes) > 1 else [record | span_of(record)])
+
+
+def rows_of(record: Record, events: Sequence[Record], file: Path, by: str) -> Iterator[Row]:
     clip = {name: record.get(name) for name in _CLIP} | {name: (record.get("video") or {}).get(name) for name in _VIDEO}
 
     def row(statement: Record, statements: Sequence[Record], boxes: Sequence[Record] | None = None) -> Row:
@@ -49,7 +52,7 @@ def rows_of(record: Record, file: Path, scenes: Sequence[Record], by: str) -> It
             f"{role}_feels": ", ".join(one["state"] for one in feelings if one["role"] == role)
             for role in ("subject", "object")
         }
-        known = statement | clip | felt | {"corrected": False}
+        known = {"corrected": False} | statement | clip | felt
         values = {name: _as(kind, known.get(name)) for name, kind in columns(by).items()}
         is_whole = not values["start_seconds"] and values["end_seconds"] >= (record.get("duration_seconds") or 0)
         return Row(values, file, is_whole, statements, boxes)
@@ -62,8 +65,8 @@ def rows_of(record: Record, file: Path, scenes: Sequence[Record], by: str) -> It
             said = longest | {name: actor[name] for name in (*_SPAN, "label")} | {"actor_id": actor["id"]}
             yield row(said, actor["events"] or [{"subject": actor["label"]}], actor["boxes"])
         return
-    events = record.get("timeline") or (list(_joined(scenes)) if len(scenes) > 1 else [whole])
-    yield from (row(one, [one]) for one in ([whole] if by == "clip" else events) if one.get("sentence"))
+    described = [record | span_of(record)] if by == "clip" else events
+    yield from (row(one, one.get("readings") or [one]) for one in described if one.get("sentence"))
 
 
 def _joined(scenes: Sequence[Record]) -> Iterator[Record]:

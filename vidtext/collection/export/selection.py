@@ -1,102 +1,140 @@
-"""Chooses the rows to export: by a reviewer's decisions, by the filters, and without copies."""
+"""Chooses the rows to export: by a reviewer's decisions, by the filters, and by the state of their videos."""
 
+import logging
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
 
-from vidtext.collection.export.copies import Clip, find_copies
-from vidtext.collection.export.decisions import DROP, KEEP, Decisions
-from vidtext.collection.export.rows import Row, rows_of
+from vidtext.collection.export.corrections import corrected
+from vidtext.collection.export.decisions import Decisions
+from vidtext.collection.export.decisions_file import DROP, KEEP, Entry
+from vidtext.collection.export.rows import Row, events_of, rows_of
 from vidtext.collection.export.video_filters import VideoFilters
 from vidtext.collection.filters import Filters
+from vidtext.collection.store.clip_files import ClipFiles, Fault
+from vidtext.collection.store.line_index import LineIndex
 from vidtext.collection.store.moments import MomentStore
-from vidtext.collection.store.records import Record, clips_folder, read_records
+from vidtext.collection.store.records import Record, read_records
 from vidtext.collection.store.statements import intact, stored_scenes
-from vidtext.core.errors import VideoError
-from vidtext.core.fingerprint import Fingerprint
+from vidtext.core.errors import InputError, VideoError
+
+log = logging.getLogger(__name__)
 
 
-@dataclass
+@dataclass(kw_only=True)
 class Selection:
-    annotations: Path
+    index: LineIndex
     store: MomentStore | None
+    videos: ClipFiles
     by: str
     decisions: Decisions
     only_kept: bool
-    needs_files: bool
+    reads_videos: bool
+    keep_missing: bool
     video_filters: VideoFilters
     filters: Filters
-    # These three are filled in as the rows pass.
+    # These are filled in as the rows pass.
     count: int = 0
     left_out: Counter[str] = field(default_factory=Counter)
-    reviewed: set[str] = field(default_factory=set)
+    faults: dict[str, Fault | None] = field(default_factory=dict)
 
-    def rows(self, copies: Mapping[str, str], *, embeddings: bool) -> Iterator[Row]:
-        for record in read_records(self.annotations):
+    def check_corrections(self) -> None:
+        """Before the work starts, so that a slip does not end a long export."""
+        for path, entry in self.decisions.entries.items():
+            if entry.decision == DROP or not (entry.sentence or entry.events):
+                continue
+            if (record := self.index.record(path))["error"]:
+                log.warning("the corrections of %s are not applied: it could not be described", path)
+                continue
+            with intact(self.index.annotations, path):
+                for text in self._corrected(record, entry)[2]:
+                    log.warning('the correction "%s" of %s is not applied: rows by %s lack it', text, path, self.by)
+
+    def passing(self) -> Iterator[tuple[Record, list[Row]]]:
+        for record in read_records(self.index.annotations):
+            if not isinstance(found := self._rows_or_cause(record), str):
+                yield record, found
+
+    def rows(self, copies: Container[str], *, embeddings: bool, mp4: Path) -> Iterator[Row]:
+        """If the videos are read, each row's is at `mp4` until the next row is asked for."""
+        for record in read_records(self.index.annotations):
             path = record["path"]
-            self.reviewed.update([path] * (path in self.decisions.marks))
             found = "copies" if path in copies else self._rows_or_cause(record)
             if isinstance(found, str):
-                self.left_out[found] += 1
+                self._leave_out(record, found)
                 continue
             stored = self.store.embeddings(path) if embeddings and self.store else None
-            for row in found:
+            for row in self._with_videos(record, found, mp4) if self.reads_videos else found:
                 self.count += 1
                 if embeddings:
                     row = row._replace(embedding=_mean_in_span(row, *stored[1:]) if stored else [])
-                yield self.decisions.applied(path, row, self.by)
-
-    def find_copies(self) -> dict[str, str]:
-        """Among the clips that pass, so that a copy is never dropped for one that is left out too."""
-        clips, unstored = [], {}
-        for record in read_records(self.annotations):
-            if not isinstance(found := self._rows_or_cause(record), str):
-                path, values, note = record["path"], found[0].values, record.get("annotation", {})
-                pixels, is_kept = (
-                    (values["width"] or 0) * (values["height"] or 0),
-                    self.decisions.marks.get(path) == KEEP,
-                )
-                seconds, size_bytes = values["duration_seconds"] or 0, note.get("size_bytes") or 0
-                clips.append(Clip(path, seconds, pixels, size_bytes, note.get("digest"), is_kept))
-                if not (self.store and record.get("video")):
-                    unstored[path] = found[0].file
-
-        def fingerprint_of(path: str) -> Fingerprint | None:
-            data = self.store and self.store.fingerprint(path)
-            return (
-                Fingerprint.from_bytes(data)
-                if data
-                else _read_fingerprint(unstored[path])
-                if path in unstored
-                else None
-            )
-
-        return find_copies(clips, fingerprint_of)
+                yield row
 
     def _rows_or_cause(self, record: Record) -> list[Row] | str:
-        path, mark = record["path"], self.decisions.marks.get(record["path"])
+        path, entry = record["path"], self.decisions.of(record)
         if record["error"]:
             return "failed"
-        if mark == DROP or (self.only_kept and mark != KEEP):
-            return "dropped by the reviewer" if mark else "not marked as kept"
+        if entry.decision == DROP or (self.only_kept and entry.decision != KEEP):
+            return "dropped by the reviewer" if entry.decision else "not marked as kept"
         if self.by == "actor" and "actors" not in record:
             return "annotated without --actors"
-        file = clips_folder(self.annotations, record) / path
-        with intact(self.annotations, path):
-            scenes = stored_scenes(self.store.statements(path)) if self.store and self.by == "event" else []
-            if not (rows := list(rows_of(record, file, scenes, self.by))):
+        with intact(self.index.annotations, path):
+            said, events, _ = self._corrected(record, entry)
+            if not (rows := list(rows_of(said, events, self.videos.find(record).path, self.by))):
                 return "with no actor" if self.by == "actor" else "with nothing to see"
             verdicts = [
                 any(map(self.filters.accept, row.statements)) and self.video_filters.accept(row.values) for row in rows
             ]
         if not any(verdicts):
             return "with no `video` field (add --redo to `vidtext annotate`)" if None in verdicts else "filtered out"
-        if self.needs_files and not file.is_file():
-            return "whose file is missing"
-        return [row for row, verdict in zip(rows, verdicts, strict=True) if verdict]
+        if path not in self.faults:
+            self.faults[path] = self.videos.fault(record, read=self.reads_videos)
+        if (fault := self.faults[path]) and not (fault == Fault.MISSING and self._keeps_missing()):
+            return f"whose file {fault}"
+        passed = (row for row, verdict in zip(rows, verdicts, strict=True) if verdict)
+        return [row._replace(values=row.values | {"decision": entry.decision}) for row in passed]
+
+    def _keeps_missing(self) -> bool:
+        return not self.reads_videos and (self.keep_missing or self.videos.are_elsewhere)
+
+    def _corrected(self, record: Record, entry: Entry) -> tuple[Record, list[Record], list[str]]:
+        if not (self.by == "event" or entry.sentence or entry.events):
+            return record, [], []
+        events = events_of(record, stored_scenes(self.store.statements(record["path"]) if self.store else None))
+        try:
+            return corrected(record, events, entry, self.by) if entry.sentence or entry.events else (record, events, [])
+        except InputError as error:
+            raise InputError(f"{self.decisions.file}: the entry for {record['path']}: {error}") from error
+
+    def _leave_out(self, record: Record, cause: str) -> None:
+        self.left_out[cause] += 1
+        if (fault := self.faults.get(record["path"])) and cause == f"whose file {fault}":
+            log.warning("left out %s", fault.explained(record["path"]))
+        elif self.decisions.of(record).decision == DROP and (original := self.decisions.dropped_original(record)):
+            log.warning("left out %s: it has the same contents as %s, which was dropped", record["path"], original)
+
+    def _with_videos(self, record: Record, rows: list[Row], mp4: Path) -> Iterator[Row]:
+        from vidtext.collection.cutting import copy_whole, cut
+
+        track, errors = self.videos.find(record).track, []
+        for row in rows:
+            start, end = row.values["start_seconds"], row.values["end_seconds"]
+            try:
+                if row.is_whole:
+                    copy_whole(row.file, mp4, track=track)
+                else:
+                    cut(row.file, start, max(end, start + 0.001), mp4, track=track)
+            except VideoError as error:
+                errors.append(error)
+                log.warning("left out %s from %g to %g s: %s", record["path"], start, end, error)
+            else:
+                yield row._replace(file=mp4)
+        if errors:
+            self.faults[record["path"]] = Fault.DAMAGED
+            self.left_out[f"whose file {Fault.DAMAGED}"] += 1
 
 
 def _mean_in_span(row: Row, seconds: np.ndarray, vectors: np.ndarray) -> list[float]:
@@ -106,13 +144,3 @@ def _mean_in_span(row: Row, seconds: np.ndarray, vectors: np.ndarray) -> list[fl
     )
     mean = vectors[outside <= max(0, outside.min())].mean(axis=0)
     return (mean / np.linalg.norm(mean)).tolist()
-
-
-def _read_fingerprint(file: Path) -> Fingerprint | None:
-    """For a record of an earlier release, which stored none."""
-    from vidtext.segmenting.parts import read_fingerprint
-
-    try:
-        return read_fingerprint(file)
-    except VideoError:
-        return None

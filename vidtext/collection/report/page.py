@@ -12,15 +12,16 @@ from typing import Any
 from urllib.parse import quote
 
 from vidtext.collection.report.index import PageIndex
+from vidtext.collection.store.clip_files import ClipFile, ClipFiles, Fault
 from vidtext.collection.store.coverage import rebuild_command
 from vidtext.collection.store.formats import check_name
 from vidtext.collection.store.line_index import LineIndex
 from vidtext.collection.store.moments import FILMSTRIP, MomentStore, store_path
-from vidtext.collection.store.records import Record, clips_folder, relative_if_possible
+from vidtext.collection.store.records import Record, relative_if_possible
 from vidtext.collection.store.statements import intact
 from vidtext.core.display import jpeg_url, statement_view, templates
 from vidtext.core.errors import InputError, VideoError
-from vidtext.core.files import atomically
+from vidtext.core.files import atomically, into_stream, is_stream
 from vidtext.core.states import GUESS_WARNING
 from vidtext.video.filmstrip import filmstrip, needs_filmstrip
 
@@ -33,8 +34,9 @@ SCRIPTS = ("elements.js", "address.js", "review.js", "player.js", "viewer.js", "
 
 def write_report(annotations: str | os.PathLike[str], output: str | os.PathLike[str]) -> None:
     """Write the page for the output of `annotate`. It replaces an earlier report, and no other file."""
-    annotations, target = Path(annotations), Path(os.path.realpath(output))
-    if os.path.lexists(target) and not _is_replaceable(target):
+    annotations, to_stream = Path(annotations), is_stream(output)
+    target = Path.cwd() / "report.html" if to_stream else Path(os.path.realpath(output))
+    if not to_stream and os.path.lexists(target) and not _is_replaceable(target):
         raise InputError(f"{output} exists and is not a vidtext report: choose another name")
     check_name(Path(output), "HTML")
     assets = files("vidtext.collection.report")
@@ -54,7 +56,8 @@ def write_report(annotations: str | os.PathLike[str], output: str | os.PathLike[
             contents=contents,
             warning=GUESS_WARNING,
         )
-        with atomically(target) as scratch, scratch.open("wb") as file:
+        scratch = stack.enter_context(into_stream(output, ".html") if to_stream else atomically(target))
+        with scratch.open("wb") as file:
             file.writelines(piece.encode(errors="backslashreplace") for piece in pieces)
 
 
@@ -66,11 +69,11 @@ def _is_replaceable(path: Path) -> bool:
     return not start or MARK in start
 
 
-def _late_filmstrip(record: Record, file: Path) -> bytes | None:
+def _late_filmstrip(record: Record, file: ClipFile) -> bytes | None:
     """An earlier release stored none."""
     if "video" not in record and needs_filmstrip(record["path"], None):
         with suppress(VideoError):
-            return filmstrip(file, record.get("duration_seconds") or 0)
+            return filmstrip(file.path, record.get("duration_seconds") or 0, track=file.track)
     return None
 
 
@@ -79,7 +82,7 @@ class _Contents:
 
     def __init__(self, lines: LineIndex, store: MomentStore | None, page_folder: Path) -> None:
         self._lines, self._store, self._page_folder = lines, store, page_folder
-        self.index = PageIndex()
+        self._videos, self.index = ClipFiles(lines), PageIndex()
         self.failures: list[tuple[str, str]] = []
 
     def clips(self) -> Iterator[dict[str, Any]]:
@@ -90,11 +93,19 @@ class _Contents:
             if record["error"]:
                 self.failures.append((path, record["error"]))
                 continue
+            if (fault := self._videos.fault(record)) == Fault.RENAMED:
+                continue
+            if fault and fault != Fault.MISSING:
+                log.warning("left out %s", fault.explained(path))
+                self.failures.append((path, fault.explained(path)))
+                continue
+            if fault and not self._videos.are_elsewhere:
+                log.warning("%s, so it cannot be played", fault.explained(path))
             if path not in stored:
                 unstored, example = unstored + 1, record
             with intact(annotations, path):
                 self.index.add(record)
-                view = self._view(record)
+                view = self._view(record, fault)
             yield view
         if example:
             log.warning(
@@ -105,24 +116,24 @@ class _Contents:
                 rebuild_command(annotations, example),
             )
 
-    def _view(self, record: Record) -> dict[str, Any]:
+    def _view(self, record: Record, fault: Fault | None) -> dict[str, Any]:
         jpegs = self._store.thumbnails(record["path"]) if self._store else {}
         main, *events = (
             statement_view(statement) | {"thumbnail": jpeg_url(jpegs[part]) if part in jpegs else None}
             for part, statement in enumerate([record, *(record.get("timeline") or [])])
         )
-        file = clips_folder(self._lines.annotations, record) / record["path"]
+        file = self._videos.find(record)
         strip = jpegs.get(FILMSTRIP) or _late_filmstrip(record, file)
         actors = record.get("actors") or []
         return main | {
             "path": record["path"],
-            "url": self._url(file),
+            "url": self._url(file.path),
             "filmstrip": strip and jpeg_url(strip),
             "video": record.get("video"),
             "cast": [actor | {"events": list(map(statement_view, actor["events"]))} for actor in actors],
             "title": record.get("title"),
             "duration_seconds": record.get("duration_seconds"),
-            "warnings": record.get("warnings") or [],
+            "warnings": [*(record.get("warnings") or []), *([f"the file {fault}"] if fault else [])],
             "timeline": events,
         }
 

@@ -1,10 +1,12 @@
 """What a search finds."""
 
 import os
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
+from vidtext.collection.store.clip_files import ClipFile
+from vidtext.collection.store.note import Stamp
 from vidtext.core.description import SCHEMA
 
 
@@ -30,12 +32,18 @@ class Hit:
     object: str | None
     nobody: bool = False
     confidence: float | None = None
+    track: int | None = None  # the video track that was read, if one was chosen
+    _stamp: Stamp = field(default=Stamp(), repr=False, compare=False)
 
     def to_dict(self) -> dict[str, Any]:
-        return {"schema": SCHEMA} | asdict(self)
+        return {"schema": SCHEMA} | {name: value for name, value in asdict(self).items() if name != "_stamp"}
 
     def cut(self, folder: str | os.PathLike[str]) -> Path:
-        """Write the span into the folder as an MP4 with its sound, and give that file."""
+        """Write the span into the folder as an MP4 with its sound, and give that file.
+
+        It raises VideoError if the video is no longer the one that was described.
+        """
         from vidtext.collection.search.cuts import write_cut
 
-        return write_cut(Path(self.file), self.start_seconds, self.end_seconds, Path(folder))
+        video = ClipFile(Path(self.file), self._stamp, self.track)
+        return write_cut(video, self.start_seconds, self.end_seconds, Path(folder))

@@ -1,8 +1,10 @@
 """Ranks the spans of one annotation file. All vectors stream past once; only the best clips are then looked at."""
 
 import heapq
-from collections.abc import Generator, Iterator
+import logging
+from collections.abc import Collection, Generator, Iterator
 from contextlib import ExitStack
+from dataclasses import replace
 from functools import partial
 from itertools import compress, count, islice
 from pathlib import Path
@@ -13,15 +15,18 @@ from vidtext.collection.filters import Filters
 from vidtext.collection.search.hit import Hit
 from vidtext.collection.search.scoring import SHORT_CLIP_SECONDS, Query, as_score
 from vidtext.collection.search.spans import Span, scene_numbers, spans_of
+from vidtext.collection.store.clip_files import ClipFile, ClipFiles, Fault
 from vidtext.collection.store.coverage import check_coverage, report_damage
 from vidtext.collection.store.line_index import LineIndex
 from vidtext.collection.store.moments import MomentStore, store_path
-from vidtext.collection.store.records import Record, clips_folder
+from vidtext.collection.store.records import Record
 from vidtext.collection.store.renames import Renames
 from vidtext.collection.store.statements import intact, span_of, stored_scenes
 from vidtext.collection.store.vectors import Moments
 from vidtext.models.siglip import Encoder
 from vidtext.models.xclip import VideoEncoder
+
+log = logging.getLogger(__name__)
 
 # In a large file, thousands of copies may share a bound. Only so many are read past a waiting hit.
 LOOKAHEAD_CLIPS, LOOKAHEAD_A_HIT = 100, 2
@@ -29,15 +34,18 @@ LOOKED_UP_CLIPS = 20_000  # past these, it is quicker to go through all the clip
 _WORDS = ("sentence", "subject", "verb", "object", "confidence")
 
 
-def ranked_hits(annotations: Path, query: Query, filters: Filters) -> Generator[Hit, None, None]:
-    """Best first."""
+def ranked_hits(
+    annotations: Path, query: Query, filters: Filters, only: Collection[str] = ()
+) -> Generator[Hit, None, None]:
+    """Best first, of all the clips or `only` of some."""
     with ExitStack() as stack:
         index = stack.enter_context(LineIndex(annotations))
         if not store_path(annotations).exists():
             check_coverage(index, Encoder.name)
         store = stack.enter_context(MomentStore(annotations))
         bounds = _bounds(index, store, query)
-        renames, order = Renames(index, bounds), count()
+        bounds = {path: bound for path, bound in bounds.items() if path in only} if only else bounds
+        videos, renames, order = ClipFiles(index), Renames(index, bounds), count()
         waiting: list[tuple[float, int, Hit, Record]] = []
         lookahead = LOOKAHEAD_CLIPS
 
@@ -52,7 +60,14 @@ def ranked_hits(annotations: Path, query: Query, filters: Filters) -> Generator[
                 continue
             lookahead -= bool(waiting) and index.is_large
             with intact(annotations, path):
-                for cosine, hit in _hits_in(record, annotations, store, query, filters, renames):
+                file = videos.find(record)
+                hits = list(_hits_in(record, file, store, query, filters))
+                if (fault := file.fault() if hits else None) in (Fault.CHANGED, Fault.DAMAGED):
+                    log.warning("left out %s", fault.explained(path))
+                    continue
+                renames.is_missing(record)
+                for cosine, hit in hits:
+                    hit = replace(hit, missing=bool(fault))
                     heapq.heappush(waiting, (-cosine, next(order), hit, record))
         yield from current(sorted(waiting))
 
@@ -99,7 +114,7 @@ def _overlap(span: Span, statement: Record) -> float:
 
 
 def _hits_in(
-    record: Record, annotations: Path, store: MomentStore, query: Query, filters: Filters, renames: Renames
+    record: Record, file: ClipFile, store: MomentStore, query: Query, filters: Filters
 ) -> Iterator[tuple[float, Hit]]:
     path, whole = record["path"], record | span_of(record)
     stored, events = stored_scenes(store.statements(path)), record.get("timeline")
@@ -131,8 +146,10 @@ def _hits_in(
             span.cosine,
             Hit(
                 path=path,
-                file=str(clips_folder(annotations, record) / path),
-                missing=renames.is_missing(record),
+                file=str(file.path),
+                missing=False,
+                track=file.track,
+                _stamp=file.stamp,
                 score=round(score, 4),
                 good_match=score >= 0.5,
                 seconds=round(float(seconds[span.best]), 3),

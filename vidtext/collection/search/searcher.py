@@ -25,11 +25,16 @@ class Searcher:
     """Searches outputs of `annotate`, videos and folders, as they are at each call. The text models load once."""
 
     def __init__(
-        self, annotations: str | os.PathLike[str], *more: str | os.PathLike[str], progress: bool = False
+        self,
+        annotations: str | os.PathLike[str],
+        *more: str | os.PathLike[str],
+        track: int | None = None,
+        progress: bool = False,
     ) -> None:
+        """`track` is for videos and folders. Annotations are of the track that `annotate` was given."""
         self.annotations, self.weights = Path(annotations), Weights()
         self._sources = list({path.resolve(): path for path in map(Path, (annotations, *more))}.values())
-        self._encoders, self._progress = Encoders(), progress
+        self._encoders, self._track, self._progress = Encoders(), track, progress
 
     def search(self, query: str, *, limit: int = 10, **filters: Any) -> list[Hit]:
         """The closest hits, best first, even if none is a `good_match`. Filters can stand for the query.
@@ -42,7 +47,9 @@ class Searcher:
         wanted = Filters(**filters)
         if not (text := query.strip() or wanted.words):
             raise InputError('the query is empty: say what to look for, such as "a dog in a pool"')
-        sources = [opened(source, progress=self._progress) for source in self._sources]
+        sources = [opened(source, track=self._track, progress=self._progress) for source in self._sources]
+        if self._track is not None and not any(source.folder for source in sources):
+            raise InputError(f"{self.annotations} is annotated already; give the track to `vidtext annotate` instead")
         if store_path(sources[0].annotations).exists():  # or else there is an error to give at once
             self._encoders.pictures.start_loading("text")
         asked = Query(text, self._encoders, self.weights)
@@ -52,9 +59,6 @@ class Searcher:
 
 
 def _hits(source: Source, query: Query, filters: Filters) -> Generator[Hit, None, None]:
-    with closing(ranked_hits(source.annotations, query, filters)) as hits:
+    with closing(ranked_hits(source.annotations, query, filters, source.paths)) as hits:
         for hit in hits:
-            if source.folder is None:
-                yield hit
-            elif not hit.missing:  # the cache keeps the record of a video that has gone
-                yield replace(hit, path=str(source.folder / hit.path))
+            yield hit if source.folder is None else replace(hit, path=str(source.folder / hit.path))

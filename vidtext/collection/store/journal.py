@@ -3,8 +3,6 @@
 import json
 import logging
 import os
-import shutil
-import stat
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -16,7 +14,7 @@ from filelock import FileLock, Timeout
 
 from vidtext.collection.store.formats import check_name
 from vidtext.collection.store.moments import LOCK_WAIT_SECONDS, MomentStore, Packed
-from vidtext.collection.store.note import Stamp, as_valid_json, check_same, clip_digest, is_current
+from vidtext.collection.store.note import Stamp, as_valid_json, check_same, is_current, stamp_of
 from vidtext.collection.store.records import (
     Record,
     clips_folder,
@@ -26,7 +24,7 @@ from vidtext.collection.store.records import (
     unpadded,
 )
 from vidtext.core.errors import InputError
-from vidtext.core.files import atomically
+from vidtext.core.files import atomically, folded
 from vidtext.models.siglip import Encoder
 
 log = logging.getLogger(__name__)
@@ -134,7 +132,7 @@ class Journal:
             if not failed:
                 check_same(note, self._fingerprint, self._output)
                 elsewhere = clips_folder(self._output, record) if moved else elsewhere
-            stamp = Stamp(*map(note.get, Stamp._fields))
+            stamp = Stamp.in_record(record)
             outdated = moved or note != as_valid_json(note)
             current = is_current(note, self._fingerprint)
             self._entries[record["path"]] = _Entry(line.offset_bytes, stamp, failed, outdated, current)
@@ -145,7 +143,7 @@ class Journal:
         changed = [key for key in present if self._has_changed(key)]
         if elsewhere and 2 * len(changed) >= len(present):
             raise InputError(f"{self._output} is about other clips, those in {elsewhere}; choose a new output")
-        for key in changed:
+        for key in (*changed, *self._respelt()):
             del self._entries[key]
         if was_redoing or count != len(self._entries) or any(entry.outdated for entry in self._entries.values()):
             return False
@@ -159,21 +157,31 @@ class Journal:
                 record = parse_record(self._redone, line)
                 note, key = record.get("annotation", {}), record["path"]
                 if self._is_finished(key) and note.items() >= self._fingerprint.items():
-                    stamp = Stamp(*map(note.get, Stamp._fields))
+                    stamp = Stamp.in_record(record)
                     self._entries[key] = _Entry(line.offset_bytes, stamp, failed=False, outdated=True, aside=True)
 
     def _has_changed(self, key: str) -> bool:
         """A copy has a new time but the same contents. A clip that is out of reach keeps its record."""
-        entry, clip = self._entries[key], self._clips_folder / key
+        entry = self._entries[key]
         with suppress(OSError):
-            status = clip.stat()
-            if status.st_size != entry.stamp.size_bytes or not stat.S_ISREG(status.st_mode):
+            if not (now := stamp_of(self._clips_folder / key, entry.stamp)).has_same_contents(entry.stamp):
                 return True
-            if status.st_mtime_ns != entry.stamp.modified_ns:
-                if clip_digest(clip) != entry.stamp.digest:
-                    return True
-                entry.stamp, entry.outdated = entry.stamp._replace(modified_ns=status.st_mtime_ns), True
+            entry.stamp, entry.outdated = now, entry.outdated or now != entry.stamp
         return False
+
+    def _respelt(self) -> Iterator[str]:
+        """The old keys of clips whose names changed only in case or Unicode form. On macOS, those still open."""
+        old_keys = self._entries.keys() - set(self._keys)
+        new_keys = {folded(key): key for key in self._keys} if old_keys else {}
+        for key in (key for key in old_keys if folded(key) in new_keys):
+            old, new, stamp = (
+                self._clips_folder / key,
+                self._clips_folder / new_keys[folded(key)],
+                self._entries[key].stamp,
+            )
+            with suppress(OSError):
+                if old.samefile(new) if old.exists() else stamp_of(new, stamp).has_same_contents(stamp):
+                    yield key
 
     def _rewrite(self) -> None:
         self._file.open("ab").close()  # makes a new one, and respects one that is read-only
@@ -183,7 +191,6 @@ class Journal:
             try:
                 with atomically(self._file) as scratch:
                     offsets_bytes = self._copy_records(scratch)
-                    shutil.copymode(self._file, scratch)
                 break
             except PermissionError as error:  # Windows cannot replace a file while a search or a report reads it
                 code = getattr(error.__cause__ or error, "winerror", None)

@@ -61,6 +61,18 @@ class LineIndex:
                     return parse_record(self.annotations, Line(0, offset_bytes, text))
         return self.record(path) if path in self.places else None
 
+    def paths_with(self, digest: str | None) -> list[str]:
+        """Those of the clips that had these contents."""
+        return self._paths_by_digest.get(digest or "", [])
+
+    @cached_property
+    def _paths_by_digest(self) -> dict[str, list[str]]:
+        paths: dict[str, list[str]] = {}
+        for path in sorted(self.places):
+            for digest in texts_of("digest", self.line(path).text):
+                paths.setdefault(digest, []).append(path)
+        return paths
+
     def sample(self, count: int) -> list[str]:
         """The paths of lines that are evenly spread through the file."""
         paths = (self._line_from(self._size_bytes * place // count)[0] for place in range(count))

@@ -7,8 +7,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from vidtext.core.errors import InputError
+from vidtext.video.folders import files_of
 
-_BLOCK_BYTES, _BLOCKS = 1 << 20, 64
+DIGESTED_BYTES = 64 << 20  # of a larger clip, the digest covers this much, in blocks that are evenly spread
+_BLOCKS, _PAGE_BYTES = 64, 4096
 _FLAGS = {"detectors": "--detector", "start_seconds": "--start", "end_seconds": "--end"}
 _FIRST_SHIPPED_WEIGHTS = "3c422e1a1df2a77d"  # the first release's records do not say whose their weights are
 
@@ -20,15 +22,28 @@ class Stamp(NamedTuple):
     modified_ns: int | None = None
     digest: str | None = None
 
+    @classmethod
+    def in_record(cls, record: dict[str, Any]) -> "Stamp":
+        return cls(*map(record.get("annotation", {}).get, cls._fields))
 
-def clip_digest(clip: Path) -> str:
-    """Of the whole of a clip up to 64 MiB, and of as much, evenly spread, of a larger one."""
-    digest, size_bytes = hashlib.sha256(), clip.stat().st_size
-    with clip.open("rb") as file:
-        for offset_bytes in range(0, size_bytes, max(_BLOCK_BYTES, size_bytes // _BLOCKS)):
-            file.seek(offset_bytes)
-            digest.update(file.read(_BLOCK_BYTES))
-    return digest.hexdigest()[:32]
+    def has_same_contents(self, other: "Stamp") -> bool:
+        return (self.size_bytes, self.digest) == (other.size_bytes, other.digest)
+
+
+def stamp_of(clip: Path, earlier: Stamp | None = None) -> Stamp:
+    """It covers all the clip's files. If the size and time are as in the `earlier` stamp, no file is read."""
+    files = {file: file.stat() for file in files_of(clip)}
+    size_bytes, modified_ns = sum(one.st_size for one in files.values()), max(one.st_mtime_ns for one in files.values())
+    if earlier and earlier[:2] == (size_bytes, modified_ns):
+        return earlier
+    digest, block_bytes = hashlib.sha256(), max(_PAGE_BYTES, DIGESTED_BYTES // _BLOCKS // len(files))
+    for file, status in files.items():
+        if status.st_size:  # a pipe has none, and opening it would wait for a writer
+            with file.open("rb") as opened:
+                for offset_bytes in range(0, status.st_size, max(block_bytes, status.st_size // _BLOCKS)):
+                    opened.seek(offset_bytes)
+                    digest.update(opened.read(block_bytes))
+    return Stamp(size_bytes, modified_ns, digest.hexdigest()[:32])
 
 
 def make_fingerprint(options: dict[str, Any], weights: str, *, shipped_weights: bool) -> dict[str, Any]:

@@ -17,6 +17,11 @@ class Format(NamedTuple):
     units: tuple[str, ...] = UNITS  # the first is the default
     holds_lists: bool = False
     holds_videos: bool = False
+    links_videos: bool = False
+
+    def is_one_file(self, target: Path) -> bool:
+        suffix = target.suffix.lower()
+        return not self.fills_folder or suffix == self.suffix or (self.name, suffix) == ("ffmetadata", ".txt")
 
     def write(self, rows: Iterable[Row], columns: Mapping[str, type], target: Path) -> None:
         importlib.import_module(f"{__name__}.{self.module}").write(rows, columns, target)
@@ -30,7 +35,7 @@ FORMATS = {
         Format("jsonl", "json_lines", ".jsonl", holds_lists=True),
         Format("videofolder", "videofolder", None, True, holds_videos=True),
         Format("webdataset", "webdataset", ".tar", True, holds_lists=True, holds_videos=True),
-        Format("elan", "elan", ".eaf", True, ("event", "actor")),
+        Format("elan", "elan", ".eaf", True, ("event", "actor"), links_videos=True),
         Format("youtube", "youtube", ".txt", True, ("event",)),
         Format("ffmetadata", "ffmetadata", ".ffmetadata", True, ("event",)),
     )
@@ -46,7 +51,7 @@ def find_format(name: str | None, output: Path) -> Format:
         problem = f"{output}: its name does not tell the format" if name is None else f"no format is called {name!r}"
         raise InputError(f"{problem}; give --format, one of {', '.join(FORMATS)}")
     kind = FORMATS[name]
-    if by_suffix not in (None, kind) and not (name, output.suffix.lower()) == ("ffmetadata", ".txt"):
+    if by_suffix not in (None, kind) and not (kind.fills_folder and kind.is_one_file(output)):
         raise InputError(
             f"{output}: this writes {name}, not {output.suffix}; name it {output.with_suffix(kind.suffix or '')}"
         )

@@ -1,12 +1,14 @@
 """An ELAN document for each video. Events have a tier for the sentence and one for feelings; so has each actor."""
 
+import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from vidtext.collection.export.rows import Row
-from vidtext.collection.export.writers.shared import one_line, write_each_video
+from vidtext.collection.export.writers.shared import write_each_video
 from vidtext.collection.store.statements import brief
+from vidtext.subtitles import one_line
 
 DOCUMENT = {
     "AUTHOR": "vidtext",
@@ -17,17 +19,17 @@ DOCUMENT = {
     "xsi:noNamespaceSchemaLocation": "http://www.mpi.nl/tools/elan/EAFv3.0.xsd",
 }
 FEELINGS = "feelings (a viewer's guess)"
+_NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 def write(rows: Iterable[Row], columns: Mapping[str, type], target: Path) -> None:
     write_each_video(rows, target, [".eaf"], _document)
 
 
-def _document(rows: list[Row]) -> str:
+def _document(rows: list[Row], depth: int) -> str:
     root = Element("ANNOTATION_DOCUMENT", DOCUMENT)
     header = SubElement(root, "HEADER", MEDIA_FILE="", TIME_UNITS="milliseconds")
-    media = "video/mp4" if rows[0].file.suffix.lower() == ".mp4" else "video/*"
-    SubElement(header, "MEDIA_DESCRIPTOR", MEDIA_URL=rows[0].file.absolute().as_uri(), MIME_TYPE=media)
+    SubElement(header, "MEDIA_DESCRIPTOR", _media(rows[0].file, depth))
     slots, tiers = SubElement(root, "TIME_ORDER"), dict[str, Element]()
     for name, start_seconds, end_seconds, text in _annotations(rows):
         if name not in tiers:
@@ -42,6 +44,17 @@ def _document(rows: list[Row]) -> str:
     SubElement(root, "LINGUISTIC_TYPE", GRAPHIC_REFERENCES="false", LINGUISTIC_TYPE_ID="text", TIME_ALIGNABLE="true")
     indent(root)
     return f'<?xml version="1.0" encoding="UTF-8"?>\n{tostring(root, "unicode")}\n'
+
+
+def _media(video: Path, depth: int) -> dict[str, str]:
+    """ELAN takes both URLs as plain paths, with no percent escapes. The relative one must start with ./ or ../.
+
+    No absolute path is given, since it can hold the user's name. Where none is found, ELAN asks for the video.
+    """
+    link = video.name if video.is_absolute() else "../" * depth + video.as_posix()
+    link = _NOT_IN_XML.sub("\ufffd", link if link.startswith("../") else f"./{link}")
+    kind = "video/mp4" if video.suffix.lower() == ".mp4" else "video/*"
+    return {"MEDIA_URL": f"file:///{link.rpartition('/')[2]}", "RELATIVE_MEDIA_URL": link, "MIME_TYPE": kind}
 
 
 def _annotations(rows: list[Row]) -> Iterable[tuple[str, float, float, str]]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from vidtext.collection.export.rows import Row
-from vidtext.collection.export.writers.shared import write_mp4
+from vidtext.collection.export.writers.shared import without_nulls
 
 
 def write(rows: Iterable[Row], columns: Mapping[str, type], target: Path) -> None:
@@ -13,7 +13,6 @@ def write(rows: Iterable[Row], columns: Mapping[str, type], target: Path) -> Non
     (folder := target / "train").mkdir(parents=True)
     with (folder / "metadata.jsonl").open("w", encoding="utf-8", newline="\n") as metadata:
         for number, row in enumerate(rows):
-            write_mp4(row, folder / (name := f"{number:07}.mp4"))
-            # `datasets` guesses a column's type from its first rows, so missing text must still be text.
-            values = {key: "" if value is None and columns[key] is str else value for key, value in row.values.items()}
-            print(json.dumps({"file_name": name} | values), file=metadata)
+            name = f"{number:07}.mp4"
+            print(json.dumps({"file_name": name} | without_nulls(row._replace(boxes=None), columns)), file=metadata)
+            row.file.replace(folder / name)

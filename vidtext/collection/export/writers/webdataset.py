@@ -8,26 +8,25 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from vidtext.collection.export.rows import Row
-from vidtext.collection.export.writers.shared import write_mp4
-from vidtext.core.files import scratch_folder
+from vidtext.collection.export.writers.shared import without_nulls
 
 SHARD_BYTES = 1 << 30
 
 
 def write(rows: Iterable[Row], columns: Mapping[str, type], target: Path) -> None:
     is_one_shard, shards, shard = target.suffix.lower() == ".tar", 0, None
-    with scratch_folder() as scratch, ExitStack() as stack:
+    with ExitStack() as stack:
         for number, row in enumerate(rows):
             if shard is None or (shard.offset >= SHARD_BYTES and not is_one_shard):
                 stack.close()
                 file = target if is_one_shard else target / f"shard-{shards:06}.tar"
                 file.parent.mkdir(exist_ok=True)
                 shard, shards = stack.enter_context(tarfile.open(file, "w")), shards + 1
-            write_mp4(row, video := scratch / "video.mp4")
-            texts = {"txt": (row.values["sentence"] or "").encode(), "json": json.dumps(row.to_dict()).encode()}
-            with video.open("rb") as mp4:
+            values = without_nulls(row, columns)
+            texts = {"txt": values["sentence"].encode(), "json": json.dumps(values).encode()}
+            with row.file.open("rb") as mp4:
                 members = [
-                    ("mp4", video.stat().st_size, mp4),
+                    ("mp4", row.file.stat().st_size, mp4),
                     *((key, len(text), io.BytesIO(text)) for key, text in texts.items()),
                 ]
                 for suffix, size_bytes, content in members:
