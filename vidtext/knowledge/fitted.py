@@ -114,6 +114,12 @@ class FittedWeights:
             label_scorers=_perceptrons(stored["label_scorers"]),
         )
 
+    @staticmethod
+    def load_means(folder: Path) -> tuple[np.ndarray, np.ndarray]:
+        """The mean picture and the mean window alone, which are all that search needs."""
+        with np.load(folder / VECTORS_FILE) as arrays:
+            return arrays["mean_picture"].astype(np.float32), arrays["mean_window"].astype(np.float32)
+
     def save(self, folder: Path) -> None:
         verb_model = self.verb_model._asdict()
         fields = vars(self) | verb_model | self.word_model._asdict()

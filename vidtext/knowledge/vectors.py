@@ -44,6 +44,12 @@ class LabelVectors:
             numbers = (arrays[name] for name in ("mean", "basis", "codes", "scales"))
             return cls(list(labels), np.array(kinds), list(nouns), *numbers)
 
+    @staticmethod
+    def load_mean(folder: Path, name: str = FILE) -> np.ndarray:
+        """The mean alone, which is all that search needs."""
+        with np.load(folder / name) as arrays:
+            return arrays["mean"]
+
     def save(self, folder: Path, name: str = FILE) -> None:
         names = "\n".join(map("\t".join, zip(self.labels, self.kinds, self.nouns, strict=True)))
         np.savez(

@@ -11,6 +11,8 @@ import numpy as np
 
 from vidtext.collection.store.vectors import Moments
 from vidtext.knowledge import Knowledge
+from vidtext.knowledge.fitted import FittedWeights
+from vidtext.knowledge.vectors import MOTION_FILE, LabelVectors
 from vidtext.models.siglip import Encoder
 from vidtext.models.xclip import VideoEncoder
 
@@ -37,17 +39,11 @@ class Weights(NamedTuple):
 class Encoders:
     def __init__(self) -> None:
         self.pictures, self.motion = Encoder(threads=1), VideoEncoder(threads=1)
-        self._knowledge = Knowledge()
-
-    @cached_property
-    def picture_means(self) -> tuple[np.ndarray, np.ndarray]:
-        """The mean text and the mean picture."""
-        return self._knowledge.vectors.mean, self._knowledge.fitted.mean_picture
-
-    @cached_property
-    def motion_means(self) -> tuple[np.ndarray, np.ndarray]:
-        """The mean text and the mean window, about which the video model's vectors differ."""
-        return self._knowledge.motion_vectors.mean, self._knowledge.fitted.verb_model.mean_window
+        # Scores are taken about each model's mean text, and its mean picture or window of movement.
+        read = Knowledge().read
+        self.mean_picture, self.mean_window = read(FittedWeights.load_means)
+        self.mean_text = read(LabelVectors.load_mean)
+        self.mean_motion_text = read(lambda folder: LabelVectors.load_mean(folder, MOTION_FILE))
 
 
 class Query:
@@ -61,13 +57,12 @@ class Query:
 
     @cached_property
     def _motion(self) -> np.ndarray:
-        return self._encoders.motion.embed_texts([self._text])[0] - self._encoders.motion_means[0]
+        return self._encoders.motion.embed_texts([self._text])[0] - self._encoders.mean_motion_text
 
     def of_pictures(self, moments: Moments) -> np.ndarray:
         (query, discount), starts = self._picture, moments.starts
-        mean_text, mean_picture = self._encoders.picture_means
-        usual = self.weights.centring * mean_text
-        cosines = np.einsum("ij,j->i", moments.vectors, query - usual) + usual @ mean_picture
+        usual = self.weights.centring * self._encoders.mean_text
+        cosines = np.einsum("ij,j->i", moments.vectors, query - usual) + usual @ self._encoders.mean_picture
         spread = np.maximum.reduceat(moments.seconds, starts) - np.minimum.reduceat(moments.seconds, starts)
         shares = np.repeat(self.weights.context * (spread <= SHORT_CLIP_SECONDS), moments.counts)
         means = np.repeat(np.add.reduceat(cosines, starts) / moments.counts, moments.counts)
@@ -75,7 +70,7 @@ class Query:
 
     def of_motions(self, vectors: np.ndarray) -> np.ndarray:
         """To be added to the scores of the same scene's pictures."""
-        usual = self._encoders.motion_means[1] @ self._motion
+        usual = self._encoders.mean_window @ self._motion
         return self.weights.motion * (np.einsum("ij,j->i", vectors, self._motion) - usual)
 
 
