@@ -12,9 +12,7 @@ from typing import NamedTuple
 
 import psutil
 
-ROOT = Path(__file__).parent.parent
-EXAMPLE = ROOT / "examples" / "cockatoo.mp4"
-DATA = ROOT.parent / "shared" / "data"
+from scripts.paths import EXAMPLE
 
 
 class Usage(NamedTuple):

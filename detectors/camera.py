@@ -25,7 +25,7 @@ class CameraDetector:
     thread_safe = True
 
     def detect(self, frames: Sequence[Frame]) -> Iterator[Evidence]:
-        steps = list(pairwise(frames))
+        steps = [(before, after) for before, after in pairwise(frames) if before.shot == after.shot]
         movements = Counter(filter(None, (_movement(*step) for step in steps[:: len(steps) // MAX_STEPS + 1])))
         total = movements.total()
         if total and max(movements.values()) <= total / 2:  # no one way prevails
@@ -35,7 +35,7 @@ class CameraDetector:
 
 
 def _movement(before: Frame, after: Frame) -> str | None:
-    """None across a cut."""
+    """None if the background cannot be followed."""
     first, second = (cv2.cvtColor(frame.image, cv2.COLOR_RGB2GRAY) for frame in (before, after))
     edges = cv2.morphologyEx(first, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)) > EDGE_LEVELS
     if first.shape == second.shape and edges.any() and np.median(cv2.absdiff(first, second)[edges]) < STILL_LEVELS:

@@ -61,7 +61,7 @@ class LinearProbeDetector:
 
     def detect(self, frames: Sequence[Frame]) -> Iterator[Evidence]:
         for label, probability in self.classifier.predict(self.features(frames, self._threads)).items():
-            yield Evidence(label, "activity", probability)
+            yield Evidence(label, "activity", probability, exclusive=True)
 
     @staticmethod
     def features(frames: Iterable[Frame], threads: int | None = None) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""Passes over keyframes that show the same shot as another, as their colours tell."""
+"""Passes over keyframes whose colours are so like another's that encoding them would add little."""
 
 import cv2
 import numpy as np
@@ -13,7 +13,7 @@ SIDE_PIXELS, LEVELS = 32, 12
 def novel_frames(weights: dict[Frame, int], least_novelty: float) -> dict[Frame, int]:
     """Novelty is a frame's distance from the nearest one kept, times the root of its share of the weight.
 
-    A frame that is passed over leaves its weight to that one. Shots with no colour cannot be told apart, so all stay.
+    A frame that is passed over leaves its weight to that one. Frames with no colour cannot be told apart, so all stay.
     """
     if all(np.ptp(frame.image[::4, ::4], axis=2).mean() < GREY_LEVELS for frame in weights):
         return weights

@@ -3,6 +3,9 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import islice
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -11,10 +14,11 @@ from vidtext.detection.toolkit import OVERVIEW, FittedWeights, content_box, is_c
 from vidtext.models.siglip import Encoder, pool
 
 from .exposure import as_by_day, evened_out, is_night
-from .keyframes import select_keyframes
+from .keyframes import changed_frames, select_keyframes
 from .novelty import novel_frames
 
 MAX_FRAMES = 3
+MAX_FRAMES_FOR_SOMEBODY = 2
 SECONDS_PER_FRAME, ONE_FRAME_SECONDS = 3, 2.5
 # So many of the likeliest labels are listed, and as many of the best-scoring.
 TOP_K = {"activity": 70, "object": 14, "scene": 6, "actor": 14, "intangible": 8}
@@ -32,7 +36,7 @@ class SiglipDetector:
             )
         self.encoder.start_loading("image")
         self._vectors = vectors = settings.knowledge.vectors
-        self._knowledge, self._detail = settings.knowledge, settings.detail
+        self._knowledge, self._known = settings.knowledge, WeakKeyDictionary[Frame, Embedding]()
         self._rows = {kind: np.flatnonzero(vectors.kinds == kind) for kind in (*TOP_K, "clothing", "shot")}
         self._usual: tuple[FittedWeights, np.ndarray] | None = None
         self._variants: dict[tuple[str, str], list[int]] = defaultdict(list)
@@ -45,17 +49,39 @@ class SiglipDetector:
         yield from self.evidence(embeddings, self._knowledge.fitted)
 
     def detect_quickly(self, frames: Sequence[Frame], seen: Sequence[Embedding]) -> Iterator[Evidence | Embedding]:
-        """One frame for each shot, unless those show nobody."""
-        keyframes, fitted = weighed_keyframes(_each_second(frames)), self._knowledge.fitted
-        novel = novel_frames(keyframes, self._knowledge.effort.least_novelty)
-        embeddings = embed_frames(self.encoder, novel)
-        if len(novel) < len(keyframes) and not fitted.shows_somebody(embeddings):
-            embeddings = embed_frames(self.encoder, keyframes, dict(zip(novel, embeddings, strict=True)))
+        """Only the keyframes that look unlike each other, unless those show nobody."""
+        embeddings = self._embed(
+            novel_frames(weighed_keyframes(each_second(frames)), self._knowledge.compute_gate.least_novelty)
+        )
+        embeddings = embeddings if self._knowledge.fitted.shows_somebody(embeddings) else self.embed(frames)
         yield from embeddings
-        yield from self.evidence(embeddings, fitted)
+        yield from self.evidence(embeddings, self._knowledge.fitted)
+
+    def detect_details(self, frames: Sequence[Frame], embeddings: Sequence[Embedding]) -> Iterator[Evidence]:
+        """Clothing and the size of the shot."""
+        labels, garments = self._vectors.labels, self._vectors.nouns
+        scores = self._vectors.cosines(pool(embeddings)) - self._usual_cosines(self._knowledge.fitted)
+        seconds = round(max(embeddings, key=lambda one: one.weight).seconds, 3)
+        for kind in ("clothing", "shot"):
+            if len(rows := self._rows[kind]):
+                for row, share in zip(rows.tolist(), self._shares(scores[rows]).round(4).tolist(), strict=True):
+                    label, colour = (garments[row], labels[row]) if kind == "clothing" else (labels[row], None)
+                    yield Evidence(label, kind, share, seconds=seconds, colour=colour)
 
     def embed(self, frames: Sequence[Frame]) -> list[Embedding]:
-        return embed_keyframes(self.encoder, frames)
+        """The keyframes or, if those show nobody, a frame that shows somebody who is there for only a while."""
+        keyframes, shows_somebody = weighed_keyframes(each_second(frames)), self._knowledge.fitted.shows_somebody
+        if not shows_somebody(embeddings := self._embed(keyframes)):
+            for frame, weight in islice(changed_frames(frames, list(keyframes)), MAX_FRAMES_FOR_SOMEBODY):
+                if shows_somebody(found := self._embed({frame: weight})):
+                    return found
+        return embeddings
+
+    def _embed(self, weights: Mapping[Frame, int]) -> list[Embedding]:
+        """A frame is encoded once, even if it is shown both with its whole clip and with its own scene."""
+        new = {frame: 1 for frame in weights if frame not in self._known}
+        self._known.update(zip(new, embed_frames(self.encoder, new), strict=True))
+        return [replace(self._known[frame], weight=weight) for frame, weight in weights.items()]
 
     def evidence(self, embeddings: Sequence[Embedding], weights: FittedWeights) -> Iterator[Evidence]:
         """Some labels match every picture, so each loses a part of its score for the mean one."""
@@ -75,8 +101,6 @@ class SiglipDetector:
                 yield Evidence(
                     label, kind if kind in ("activity", "scene") else "object", float(f"{probability:.5g}"), **known
                 )
-        if self._detail:
-            yield from self._details(scores, round(max(embeddings, key=lambda one: one.weight).seconds, 3))
 
     def _usual_cosines(self, weights: FittedWeights) -> np.ndarray:
         if (usual := self._usual) is None or usual[0] is not weights:
@@ -94,14 +118,6 @@ class SiglipDetector:
         if (rows := self._variants.get(("colour", noun))) and (shares := self._shares(scores[rows])).max() > 0.5:
             known["colour"] = self._vectors.labels[rows[shares.argmax()]]
         return known
-
-    def _details(self, scores: np.ndarray, seconds: float) -> Iterator[Evidence]:
-        labels, garments = self._vectors.labels, self._vectors.nouns
-        for kind in ("clothing", "shot"):
-            if len(rows := self._rows[kind]):
-                for row, share in zip(rows.tolist(), self._shares(scores[rows]).round(4).tolist(), strict=True):
-                    label, colour = (garments[row], labels[row]) if kind == "clothing" else (labels[row], None)
-                    yield Evidence(label, kind, share, seconds=seconds, colour=colour)
 
     def _shares(self, scores: np.ndarray) -> np.ndarray:
         """The model's own probabilities, among labels of which just one is true."""
@@ -121,21 +137,20 @@ def weighed_keyframes(frames: Sequence[Frame]) -> dict[Frame, int]:
     return {frames[index]: weight for index, weight in select_keyframes(frames, min(MAX_FRAMES, 1 + extra)).items()}
 
 
-def embed_frames(
-    encoder: Encoder, weights: Mapping[Frame, int], known: Mapping[Frame, Embedding] | None = None
-) -> list[Embedding]:
-    vectors = {frame: embedding.vector for frame, embedding in (known or {}).items()}
-    images = {frame: _without_bars(frame.image) for frame in weights if frame not in vectors}
-    for frame, vector in zip(images, encoder.embed_images(list(map(evened_out, images.values()))), strict=True):
-        vectors[frame] = as_by_day(vector) if is_night(images[frame]) else vector
-    return [Embedding(vectors[frame], frame.seconds, encoder.name, weight) for frame, weight in weights.items()]
+def embed_frames(encoder: Encoder, weights: Mapping[Frame, int]) -> list[Embedding]:
+    images = [_without_bars(frame.image) for frame in weights]
+    vectors = encoder.embed_images(list(map(evened_out, images)))
+    return [
+        Embedding(as_by_day(vector) if is_night(image) else vector, frame.seconds, encoder.name, weight)
+        for (frame, weight), image, vector in zip(weights.items(), images, vectors, strict=True)
+    ]
 
 
-def _each_second(frames: Sequence[Frame]) -> list[Frame]:
-    """A skim's frames come unevenly, so each is repeated for the seconds that are nearest to it."""
+def each_second(frames: Sequence[Frame]) -> list[Frame]:
+    """The nearest frame to each second, so that a brief shot or a skim's uneven frames weigh by their time."""
     times = np.array([frame.seconds for frame in frames])
-    edges = np.round([times[0] - 0.5, *(times[1:] + times[:-1]) / 2, times[-1] + 0.5] - times[0] + 0.5)
-    return [frame for frame, count in zip(frames, np.diff(edges), strict=True) for _ in range(max(1, int(count)))]
+    ticks = np.arange(times[0], times[-1] + 0.5)
+    return [frames[place] for place in np.abs(times - ticks[:, None]).argmin(axis=1)]
 
 
 def log_ranks(count: int) -> np.ndarray:

@@ -12,7 +12,6 @@ from vidtext.detection.toolkit import MIN_MOVING_SHARE, WINDOW_SECONDS, changed_
 
 from .exposure import evened_out
 
-CUT_SHARE = 0.6  # of the pixels: a step that changes more is a cut or a flash, not somebody's movement
 MARGIN = 1.5  # a crop's side, over that of the box that holds the movement
 MIN_CROP = 0.35  # of the picture's shorter side; any smaller is too blurred
 OUTLYING_PERCENT = 4  # of the changed pixels, on each side of that box
@@ -36,7 +35,8 @@ def busiest_window(frames: Sequence[Frame], count: int, side_pixels: int) -> Win
     if np.count_nonzero(shares > MIN_MOVING_SHARE) < min(2, len(shares)):
         return None
     times = np.array([frame.seconds for frame in frames])
-    totals = np.cumsum([0, *np.where(shares < CUT_SHARE, shares, 0) ** 0.5])
+    within_shot = [before.shot == after.shot for before, after in pairwise(frames)]
+    totals = np.cumsum([0, *(shares * within_shot) ** 0.5])
     lasts = (times.searchsorted(times + WINDOW_SECONDS, "right") - 1).clip(np.arange(len(times)) + 1, len(times) - 1)
     first = int((totals[lasts] - totals).argmax())
     last = int(lasts[first])

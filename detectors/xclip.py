@@ -48,7 +48,7 @@ class XclipDetector:
     def detect_quickly(self, frames: Sequence[Frame], seen: Sequence[Embedding]) -> Iterator[Evidence | Embedding]:
         """Nothing, where the pictures settle it. Somebody too small to show in them may show in motion."""
         pictures, knowledge = [one for one in seen if one.encoder == Encoder.name], self._knowledge
-        if not knowledge.fitted.shows_somebody(pictures) or knowledge.effort.needs_motion(pool(pictures)):
+        if not knowledge.fitted.shows_somebody(pictures) or knowledge.compute_gate.needs_motion(pool(pictures)):
             yield from self.detect(frames)
 
     def evidence(self, vector: np.ndarray, weights: FittedWeights, **span: float) -> Iterator[Evidence]:
@@ -66,7 +66,7 @@ class XclipDetector:
             rows = self._phrase_rows[number]
             rows = rows[largest(odds[rows], TOP_PHRASES)]
             for row, share in zip(rows.tolist(), probabilities[number] * odds[rows] / odds[rows].sum(), strict=True):
-                known: dict = span | {"score": round(float(scores[row]), 4)}
+                known: dict = span | {"score": round(float(scores[row]), 4), "in_motion": True}
                 yield Evidence(self._vectors.labels[row], "activity", float(f"{share:.5g}"), **known)
 
     def score(self, centred: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

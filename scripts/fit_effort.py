@@ -12,18 +12,18 @@ from sklearn.isotonic import IsotonicRegression
 from sklearn.linear_model import LogisticRegression
 from vidtext_detectors.novelty import novel_frames
 
-from benchmarks.folds import add_folds_option, describers
-from benchmarks.measuring import DATA
+from scripts.folds import add_folds_option, describers
+from scripts.paths import DATA
 from scripts.planner_fitting import actions
 from scripts.planner_fitting.clips import CAPTION_SETS, FOLDS, Clip, Detectors, captioned_clips
 from scripts.planner_fitting.references import References, share_using, stems_by_caption
+from scripts.reading import clip_frames
 from vidtext import Describer
 from vidtext.core.evidence import OVERVIEW
 from vidtext.evaluation.captions import plain
 from vidtext.knowledge import DEFAULT_FOLDER, Knowledge
-from vidtext.knowledge.effort import Effort
+from vidtext.knowledge.compute_gate import ComputeGate
 from vidtext.models.siglip import pool
-from vidtext.video import read_frames
 
 NOVELTIES = np.arange(0, 0.2, 0.01)
 CIDER_TO_SPEND = 0.2  # on fewer frames; doing without the video model costs more
@@ -32,7 +32,7 @@ EVENT_SHARE = 0.15  # of a clip's captions, that must name an event for it to co
 
 
 def sentences_by_novelty(clip: Clip, describer: Describer, detectors: Detectors) -> list[list[str]]:
-    frames = {frame.seconds: frame for frame in read_frames(clip.path, OVERVIEW)}
+    frames = {frame.seconds: frame for frame in clip_frames(clip.path, [])[OVERVIEW]}
     pictures = {frames[min(frames, key=lambda at: abs(at - one.seconds))]: one for one in clip.pictures}
     fitted, said, sentences = describer.knowledge.fitted, {}, []
     for novelty in NOVELTIES:
@@ -100,7 +100,7 @@ def main() -> None:
     watched = {}
     for fold in (*range(FOLDS), None):
         novelty = least_novelty([scores for clip, scores in ciders.items() if clip.fold != fold])
-        effort = Effort(novelty, motion_gate([clip for clip in clips if clip.fold != fold]))
+        effort = ComputeGate(novelty, motion_gate([clip for clip in clips if clip.fold != fold]))
         effort.save(DEFAULT_FOLDER if fold is None else arguments.folds / str(fold))
         watched |= {clip: effort.needs_motion(pool(clip.pictures)) for clip in clips if clip.fold == fold}
         print(f"without fold {fold}: least novelty {novelty}")

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.optimize import minimize
 
-from benchmarks.measuring import DATA
+from scripts.paths import DATA
 from scripts.planner_fitting import actions
 from scripts.planner_fitting.clips import FOLDS, Clip, Detectors, captioned_clips
 from vidtext.feelings.looks import Look, Looks

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from threadpoolctl import threadpool_limits
 
-from benchmarks.measuring import DATA
+from scripts.paths import DATA
 from scripts.planner_fitting import reports
 from scripts.planner_fitting.clips import FOLDS
 from scripts.planner_fitting.fitter import Fitter, Said

@@ -5,39 +5,35 @@ Each fold's folder gets a fit without that fold, for benchmarks.quality.actors.
 """
 
 import argparse
-import pickle
 from pathlib import Path
 
 import numpy as np
-import xxhash
 from sklearn.linear_model import LogisticRegression
 from vidtext_detectors import actors
 
-from benchmarks.folds import add_folds_option
-from benchmarks.measuring import DATA
+from scripts.caching import cached, code_key
+from scripts.folds import add_folds_option
+from scripts.paths import DATA
 from scripts.planner_fitting import actions
 from scripts.planner_fitting.clips import FOLDS, Clip, Detectors, captioned_clips
 from scripts.planner_fitting.reports import PURSUIT
+from scripts.reading import clip_frames
 from vidtext import Evidence, Settings
 from vidtext.actors.pursuit import PursuitModel, features, pursuit_verbs
-from vidtext.core.files import atomically, cache_folder
 from vidtext.feelings import Feelings
 from vidtext.knowledge import DEFAULT_FOLDER, Knowledge
 from vidtext.knowledge.labels import LabelReader
-from vidtext.video import read_frames
 
 MSRVTT_STRIDE = 8  # tracking is slow
 FALSE_FOLLOWINGS, FALSE_PURSUITS = 0.03, 0.005  # the shares of clips with no pursuit that may be said to have each
 
 
 def followings(clip: Clip, tracker: actors.ActorTracker) -> list[Evidence]:
-    code = b"".join(path.read_bytes() for path in sorted(Path(actors.__file__).parent.glob("*.py")))
-    cached = cache_folder("fitting", f"{xxhash.xxh3_128_hexdigest(clip.path.read_bytes() + code)}.pickle")
-    if not cached.exists():
-        found = tracker.for_video().detect(list(read_frames(clip.path, tracker.sampling)))
-        with atomically(cached) as scratch:
-            scratch.write_bytes(pickle.dumps([item for item in found if item.kind == "activity"]))
-    return pickle.loads(cached.read_bytes())
+    def track() -> list[Evidence]:
+        found = tracker.for_video().detect(clip_frames(clip.path, [tracker.sampling])[tracker.sampling])
+        return [item for item in found if item.kind == "activity"]
+
+    return cached(track, clip.path.read_bytes(), code_key(actors.__name__, clip_frames.__module__))
 
 
 def fit(pairs: dict[Clip, tuple[Evidence, float]], clips: list[Clip]) -> PursuitModel:

@@ -6,8 +6,9 @@ from pathlib import Path
 import numpy as np
 from vidtext_detectors.exposure import NIGHT_SHIFT_FILE, evened_out
 
-from benchmarks.measuring import DATA
-from scripts.planner_fitting.clips import CachingEncoder, captioned_clips
+from scripts.caching import CachingEncoder
+from scripts.paths import DATA
+from scripts.planner_fitting.clips import captioned_clips
 from vidtext.core.evidence import OVERVIEW
 from vidtext.video import read_frames
 

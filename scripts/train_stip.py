@@ -4,7 +4,7 @@ import argparse
 from dataclasses import replace
 from pathlib import Path
 
-from benchmarks.measuring import DATA, ROOT
+from scripts.paths import DATA, ROOT
 from vidtext import training
 from vidtext.training.clips import labelled_clips
 from vidtext.training.discovery import discover_activities

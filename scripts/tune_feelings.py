@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from benchmarks.folds import add_folds_option, describers
-from benchmarks.measuring import DATA
+from scripts.folds import add_folds_option, describers
+from scripts.paths import DATA
 from scripts.planner_fitting import actions
 from scripts.planner_fitting.clips import FOLDS, Detectors, captioned_clips
 from vidtext.core.ranking import largest
@@ -21,8 +21,8 @@ from vidtext.evaluation.feeling_data import Annotation, read_annotations
 from vidtext.evaluation.feeling_metrics import cwsa_f1
 from vidtext.evaluation.feelings import from_roles, has_roles_right, triple_of
 from vidtext.feelings import Feelings
-from vidtext.feelings.habit import Habit, Weights
 from vidtext.feelings.model import normalized
+from vidtext.feelings.prior_correction import PriorCorrection, Weights
 from vidtext.knowledge import DEFAULT_FOLDER, Knowledge
 
 SLOW_CHOICES = {"motion": (1, 2), "leak": (0.3, 0.45), "presence": (0, 1)}  # each needs the clips inferred again
@@ -86,7 +86,7 @@ def try_all(cases: list[Case], knowledge: list[Knowledge]) -> list[tuple[Weights
         quick = {name: values for name, values in CHOICES.items() if name not in SLOW_CHOICES}
         for rest in itertools.product(*quick.values()):
             weights = slow._replace(**dict(zip(quick, rest, strict=True)), usual=usual)
-            by_role = Habit(tables.states, tables.baseline, weights).removed_from(reported)[0]
+            by_role = PriorCorrection(tables.states, tables.baseline, weights).removed_from(reported)[0]
             pooled = normalized(np.add.reduceat(by_role, owners.searchsorted(np.arange(len(cases)))))
             results.append((weights, [_outcome(*pair, tables.states) for pair in zip(cases, pooled, strict=True)]))
     return results

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.measuring import DATA
+from scripts.paths import DATA
 from vidtext.evaluation.feeling_data import Annotation, read_annotations, read_seed_states
 from vidtext.evaluation.feeling_metrics import cwsa_f1
 from vidtext.evaluation.feelings import States, from_tuples

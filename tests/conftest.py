@@ -1,5 +1,4 @@
 import os
-import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -9,7 +8,6 @@ from hypothesis import settings
 from videos import H264, ffmpeg
 
 ROOT = Path(__file__).parent.parent
-FIRST_RELEASE = "8306e89"
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
@@ -40,28 +38,6 @@ def shared_data():
     if not (folder := ROOT.parent / "shared" / "data").is_dir():
         lacking("the research data in ../shared/data")
     return folder
-
-
-@pytest.fixture
-def released(tmp_path):
-    """A copy of the files that the first release wrote."""
-    if not (folder := ROOT.parent / "shared" / "released" / FIRST_RELEASE).is_dir():
-        lacking(f"the stored files in ../shared/released/{FIRST_RELEASE}")
-    copy = shutil.copytree(folder, tmp_path / "released", copy_function=shutil.copyfile)
-    for path in (copy, *copy.glob("*/")):
-        path.chmod(0o755)  # the original may be read-only
-    return copy
-
-
-@pytest.fixture(scope="session")
-def released_weights(tmp_path_factory):
-    """The weights that the first release shipped."""
-    archive = tmp_path_factory.mktemp("released") / "weights.zip"
-    command = ["git", "archive", "-0", "-o", archive, FIRST_RELEASE, "weights"]
-    if not shutil.which("git") or subprocess.run(command, cwd=ROOT, capture_output=True).returncode:
-        lacking(f"a git clone with commit {FIRST_RELEASE}")
-    shutil.unpack_archive(archive, archive.parent)
-    return archive.parent / "weights"
 
 
 @pytest.fixture(scope="session")

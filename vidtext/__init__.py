@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from vidtext.collection.store.embeddings import read_embeddings
     from vidtext.collection.store.records import read_records
     from vidtext.core.description import Actor, ActorEvent, Alternative, Description, Event, VideoFacts, Word
-    from vidtext.core.errors import DetectorError, InputError, ModelError, VideoError, VidtextError
+    from vidtext.core.errors import Cancelled, DetectorError, InputError, ModelError, VideoError, VidtextError
     from vidtext.core.evidence import Box, Detector, Embedding, Evidence, Frame, Sampling
     from vidtext.describer import Describer, describe
     from vidtext.detection.settings import Settings
@@ -30,7 +30,7 @@ _NAMES = {
     "collection.store.embeddings": ["read_embeddings"],
     "collection.store.records": ["read_records"],
     "core.description": ["Actor", "ActorEvent", "Alternative", "Description", "Event", "VideoFacts", "Word"],
-    "core.errors": ["DetectorError", "InputError", "ModelError", "VideoError", "VidtextError"],
+    "core.errors": ["Cancelled", "DetectorError", "InputError", "ModelError", "VideoError", "VidtextError"],
     "core.evidence": ["Box", "Detector", "Embedding", "Evidence", "Frame", "Sampling"],
     "describer": ["Describer", "describe"],
     "detection.settings": ["Settings"],
@@ -46,6 +46,7 @@ __all__ = [
     "Alternative",
     "Annotation",
     "Box",
+    "Cancelled",
     "Describer",
     "Description",
     "Detector",

@@ -4,8 +4,8 @@ import argparse
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from benchmarks.folds import add_folds_option, describers
-from benchmarks.measuring import DATA
+from scripts.folds import add_folds_option, describers
+from scripts.paths import DATA
 from scripts.planner_fitting import actions
 from scripts.planner_fitting.clips import Clip, captioned_clips
 from scripts.planner_fitting.reports import PURSUIT

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.folds import add_folds_option, describers
-from benchmarks.measuring import DATA
+from scripts.folds import add_folds_option, describers
+from scripts.paths import DATA
 from scripts.planner_fitting import actions
 from scripts.planner_fitting.presence import VISITS
 from vidtext.evaluation.feeling_data import read_annotations

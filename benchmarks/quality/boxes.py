@@ -10,7 +10,7 @@ import numpy as np
 from sklearn.metrics import average_precision_score
 from vidtext_detectors.boxes.detr import PIXELS, DetrDetector
 
-from benchmarks.measuring import DATA
+from scripts.paths import DATA
 from vidtext import Sampling
 from vidtext.video import find_clips, read_frames
 

@@ -9,8 +9,8 @@ from pathlib import Path
 from benchmarks.measuring import ffmpeg
 from scripts.paths import DATA
 from vidtext.collection.export.copies import Clip, find_copies
-from vidtext.collection.store.note import stamp_of
-from vidtext.segmenting.parts import read_fingerprint
+from vidtext.collection.store.stamps import stamp_of
+from vidtext.segmenting.stats import read_fingerprint
 from vidtext.video import Video, find_clips
 
 

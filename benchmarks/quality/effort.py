@@ -8,9 +8,9 @@ from pathlib import Path
 import numpy as np
 from sklearn.metrics import roc_auc_score
 
-from benchmarks.folds import add_folds_option
-from benchmarks.measuring import DATA
 from benchmarks.quality.actions import pursuit_in_top_three, verbs
+from scripts.folds import add_folds_option
+from scripts.paths import DATA
 from scripts.planner_fitting import actions
 from scripts.planner_fitting.clips import CAPTION_SETS, FOLDS, Clip, captioned_clips
 from scripts.planner_fitting.reports import PURSUIT

@@ -10,9 +10,9 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.folds import add_folds_option, describers
-from benchmarks.measuring import DATA
 from benchmarks.quality.timeline import join
+from scripts.folds import add_folds_option, describers
+from scripts.paths import DATA
 from scripts.planner_fitting import actions
 from scripts.planner_fitting.clips import captioned_clips
 from scripts.planner_fitting.presence import VISITS, VISITS_FOLD

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.measuring import DATA
+from scripts.paths import DATA
 from vidtext import training
 from vidtext.evaluation.activities import score_model
 from vidtext.training.clips import labelled_clips

@@ -18,7 +18,8 @@ from typing import NamedTuple
 import numpy as np
 
 from benchmarks.footage import joined
-from benchmarks.measuring import DATA, vidtext
+from benchmarks.measuring import vidtext
+from scripts.paths import DATA
 from vidtext.collection.filters import Filters
 from vidtext.collection.search.hit import Hit
 from vidtext.collection.search.ranking import ranked_hits

@@ -8,7 +8,8 @@ from pathlib import Path
 import numpy as np
 
 import vidtext
-from benchmarks.measuring import DATA, ffmpeg
+from benchmarks.measuring import ffmpeg
+from scripts.paths import DATA
 from vidtext.evaluation.captions import read_captioned_clips, score_captions
 from vidtext.video import Video
 

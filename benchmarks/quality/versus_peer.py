@@ -4,8 +4,8 @@ import argparse
 import json
 from pathlib import Path
 
-from benchmarks.measuring import DATA
 from benchmarks.peer import Peer
+from scripts.paths import DATA
 from vidtext.evaluation.captions import read_captioned_clips, score_captions
 
 MSRVTT_FRAMES = 4  # these clips are long, and the peer is slow

@@ -5,7 +5,7 @@ import re
 from functools import partial
 from pathlib import Path
 
-from benchmarks.measuring import DATA
+from scripts.paths import DATA
 from vidtext.knowledge import Knowledge
 from vidtext.knowledge.labels import LabelReader
 

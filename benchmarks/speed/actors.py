@@ -7,7 +7,7 @@ from pathlib import Path
 
 import vidtext
 from benchmarks import measuring
-from benchmarks.measuring import DATA
+from scripts.paths import DATA
 
 
 def main() -> None:

@@ -4,7 +4,8 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from benchmarks.measuring import DATA, measure, vidtext
+from benchmarks.measuring import measure, vidtext
+from scripts.paths import DATA
 from vidtext.video import find_clips
 
 

@@ -6,7 +6,8 @@ import tempfile
 from pathlib import Path
 
 import vidtext as api
-from benchmarks.measuring import EXAMPLE, copies, ffmpeg, measure, small_clip, vidtext
+from benchmarks.measuring import copies, ffmpeg, measure, small_clip, vidtext
+from scripts.paths import EXAMPLE
 from vidtext.collection.store.moments import MomentStore
 from vidtext.collection.store.packing import pack
 

@@ -13,8 +13,9 @@ from pathlib import Path
 
 import vidtext as api
 from benchmarks.footage import H264, joined
-from benchmarks.measuring import DATA, ffmpeg, measure, seconds_of, vidtext
+from benchmarks.measuring import ffmpeg, measure, seconds_of, vidtext
 from benchmarks.peer import Peer
+from scripts.paths import DATA
 from vidtext.video import Video, find_clips
 
 CODECS = {"H.264": H264, "AV1": "-c:v libsvtav1 -preset 12"}

@@ -8,7 +8,8 @@ from pathlib import Path
 
 import av
 
-from benchmarks.measuring import EXAMPLE, ffmpeg
+from benchmarks.measuring import ffmpeg
+from scripts.paths import EXAMPLE
 from vidtext import Sampling
 from vidtext.video import Video, find_clips
 

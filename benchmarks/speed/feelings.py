@@ -7,7 +7,7 @@ from pathlib import Path
 from unittest.mock import patch
 
 import vidtext
-from benchmarks.measuring import DATA
+from scripts.paths import DATA
 from vidtext.core.clause import Hypothesis, Triple
 from vidtext.feelings import Feelings
 from vidtext.knowledge import Knowledge

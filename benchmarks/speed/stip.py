@@ -12,8 +12,8 @@ from vidtext_detectors.stip import StipDetector
 from vidtext_detectors.stip.features import extract_descriptors
 from vidtext_detectors.stip.resampling import standard_runs
 
-from benchmarks.measuring import EXAMPLE
 from benchmarks.speed.stip_reference import reference_points
+from scripts.paths import EXAMPLE
 from vidtext import Sampling
 from vidtext.video import read_frames
 

@@ -8,9 +8,10 @@ from functools import partial
 from pathlib import Path
 
 import vidtext
-from benchmarks.measuring import DATA, measure, process_seconds, seconds_of
+from benchmarks.measuring import measure, process_seconds, seconds_of
 from benchmarks.peer import Peer
 from benchmarks.peer_llama import LlamaPeer
+from scripts.paths import DATA
 from vidtext.evaluation.captions import read_captioned_clips
 from vidtext.video import find_clips
 

@@ -29,7 +29,7 @@ class StipDetector:
     def detect(self, frames: Sequence[Frame]) -> Iterator[Evidence]:
         descriptors = extract_descriptors(frames, threads=self._threads)
         for label, probability in self.classifier.predict(descriptors).items():
-            yield Evidence(label, "activity", probability)
+            yield Evidence(label, "activity", probability, exclusive=True)
 
     @staticmethod
     def features(frames: Iterable[Frame]) -> np.ndarray:

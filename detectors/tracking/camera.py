@@ -11,7 +11,7 @@ MIN_SHIFT_PIXELS = 0.5
 WINDOW = cv2.createHanningWindow((96, 64), cv2.CV_32F)  # phase correlation is biased on sides of odd length
 REFINEMENTS = 3  # one pass underestimates a zoom, so each further one measures what is left
 MIN_TEXTURE = 0.3  # the deviation of a background's high-pass picture; with less, there is nothing to follow
-CUT_CORRELATION = 0.15  # aligned backgrounds that correlate less are of different shots
+MIN_CORRELATION = 0.15  # of two backgrounds, after they have been aligned
 
 
 def background_shift(before: np.ndarray, after: np.ndarray, background: np.ndarray | None = None) -> np.ndarray:
@@ -23,9 +23,10 @@ def background_shift(before: np.ndarray, after: np.ndarray, background: np.ndarr
 
 
 def background_transform(before: np.ndarray, after: np.ndarray, boxes: np.ndarray) -> np.ndarray | None:
-    """The shift and zoom as a 3x3 map from places in one picture to the next, in fractions; None across a cut.
+    """The shift and zoom as a 3x3 map from places in one picture to the next, in fractions.
 
-    What lies in `boxes` is not background. A background with no texture is taken to stand still.
+    None if the backgrounds cannot be aligned. What lies in `boxes` is not background. A background with
+    no texture is taken to stand still.
     """
     if before.shape != after.shape:
         return None
@@ -41,7 +42,7 @@ def background_transform(before: np.ndarray, after: np.ndarray, boxes: np.ndarra
         growth = _zoom(_warped(before, scale, offset), after, background)
         scale, offset = scale * (1 + growth), offset + growth * (offset - sides / 2)
     aligned, target = (_high_pass(grey, background) for grey in (_warped(before, scale, offset), after))
-    if np.vdot(aligned, target) <= CUT_CORRELATION * np.linalg.norm(aligned) * np.linalg.norm(target):
+    if np.vdot(aligned, target) <= MIN_CORRELATION * np.linalg.norm(aligned) * np.linalg.norm(target):
         return None
     return np.vstack([np.column_stack([scale * np.eye(2), offset / sides]), [0, 0, 1]])
 

@@ -2,25 +2,18 @@
 
 import csv
 import hashlib
-import pickle
 import zlib
 from dataclasses import dataclass, field
 from pathlib import Path
 
-import numpy as np
-import xxhash
-from vidtext_detectors import exposure, keyframes, siglip, windows, xclip
+from vidtext_detectors import siglip, xclip
 
+from scripts.reading import clip_embeddings
 from vidtext import Embedding, Evidence, Settings
-from vidtext.core.files import atomically, cache_folder
 from vidtext.core.parallel import ordered_map, usable_cores
 from vidtext.evaluation.captions import read_captioned_clips
 from vidtext.knowledge import Knowledge
 from vidtext.knowledge.fitted import FittedWeights
-from vidtext.models.siglip import Encoder
-from vidtext.models.vector_cache import cached_vectors
-from vidtext.segmenting.parts import read_parts
-from vidtext.video import Video
 
 FOLDS = 5
 CAPTION_SETS = ("msrvtt", "msvd")
@@ -42,47 +35,24 @@ class Clip:
         return [*self.pictures, *filter(None, [self.window])]
 
 
-class CachingEncoder(Encoder):
-    def _embed(self, tower, inputs):
-        keys = [xxhash.xxh3_128_hexdigest(one.tobytes()) for one in inputs]
-        by_key, embed = dict(zip(keys, inputs, strict=True)), super()._embed
-        vectors = cached_vectors("pictures", keys, lambda new: embed(tower, [by_key[key] for key in new]), batch_size=8)
-        return vectors.astype(np.float32)
-
-
 class Detectors:
     """The default ones, with their encoding apart from their scoring."""
 
     def __init__(self, knowledge: Knowledge) -> None:
         settings = Settings(knowledge=knowledge)
         self.pictures, self.motion = siglip.SiglipDetector(settings), xclip.XclipDetector(settings)
-        self.pictures.encoder = CachingEncoder()
-        self._recipe = b"".join(Path(module.__file__).read_bytes() for module in (exposure, keyframes, windows))
 
     def evidence(self, clip: Clip, weights: FittedWeights) -> list[Evidence]:
         moving = self.motion.evidence(clip.window.vector, weights, seconds=0, end_seconds=1) if clip.window else ()
         still = self.pictures.evidence(clip.pictures, weights)
-        return [*(item.found_by("siglip") for item in still), *(item.found_by("xclip") for item in moving)]
+        found = {"siglip": still, "xclip": moving}
+        return [item.found_by(name, open_vocabulary=True) for name, items in found.items() for item in items]
 
     def embed_all(self, clips: list[Clip]) -> list[Clip]:
         return list(ordered_map(self.embed, clips, usable_cores()))
 
     def embed(self, clip: Clip, start: float | None = None, end: float | None = None) -> Clip:
-        """As describing would. A second cache, by clip, saves the decoding too."""
-        recipe = clip.path.read_bytes() + self._recipe + repr((start, end)).encode()
-        cached = cache_folder("fitting", f"{xxhash.xxh3_128_hexdigest(recipe)}.pickle")
-        if not cached.exists():
-            with Video(clip.path, start_seconds=start, end_seconds=end, threads=1) as video:
-                parts = read_parts(video, [self.pictures.sampling, self.motion.sampling], timeline=False)
-                frames = max(parts, key=lambda part: part.end_seconds - part.start_seconds).visible_frames
-            pictures = self.pictures.embed(frames[self.pictures.sampling]) if frames else []
-            encoder = self.motion.encoder
-            window = frames and windows.busiest_window(
-                frames[self.motion.sampling], encoder.frames, encoder.side_pixels
-            )
-            with atomically(cached) as scratch:
-                scratch.write_bytes(pickle.dumps((pictures, xclip.embed_window(encoder, window) if window else None)))
-        clip.pictures, clip.window = pickle.loads(cached.read_bytes())
+        clip.pictures, clip.window = clip_embeddings(clip.path, start, end)
         return clip
 
 

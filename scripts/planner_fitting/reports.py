@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -17,21 +17,27 @@ from .actions import OTHER
 from .clips import CAPTION_SETS, FOLDS
 from .fitter import Fitter, Said
 from .references import share_using, stems_by_caption
-from .scorers import Example
 
 PURSUIT = re.compile(r"\b(chas(e|es|ing)|follow(s|ing)?|flee(s|ing)?|pursu(e|es|ing)|run(s|ning) (after|away))\b")
 FEATURE_GROUPS = {
-    "all similar captions": r"clips$|scenes$|topics$",
-    "each scene's similar captions": r"scenes$",
+    "similar clips": r"clips$",
+    "similar scenes": r"scenes$",
     "similar topics": r"topics$",
     "word vectors": r"^word vector",
-    "the fitted use of words": r"fitted use$",
+    "fitted use": r"fitted use$",
     "noun labels": r"noun label",
     "activity labels": r"activity labels",
     "the video model": r"motion",
     "kinds of word": f"^({'|'.join(KINDS)})$",
-    "the bonus for sure words": r"^surely|^all words supported",
 }
+# Groups that tell much the same are not missed one at a time, so they are also left out together.
+OVERLAPPING_GROUPS = [
+    ("similar scenes", "similar topics"),
+    ("word vectors", "fitted use"),
+    ("noun labels", "activity labels"),
+    ("similar scenes", "word vectors"),
+    ("similar scenes", "similar topics", "word vectors"),
+]
 
 
 def print_scores(said: Sequence[Said]) -> None:
@@ -69,30 +75,39 @@ def print_presence(fitter: Fitter) -> None:
 
 
 def print_ablations(fitter: Fitter) -> None:
-    """Only the scorers are fitted again for each fold and group, so the first row is not the headline figure."""
+    """Only the scorers are fitted again for each fold and group, so the first row is not the headline figure.
+
+    CIDEr is too noisy to show a small gain, so the word scorer's loss is compared too, clip by clip.
+    """
     development = [clip for clip in fitter.clips if clip.pictures and not clip.is_reserved]
     examples = fitter.examples(development, fitter.without_each_fold(development, fitter.fit_detection(development)))
+    examples.sort(key=lambda one: one.clip.fold)
     names = [*examples[0].candidates.word_features, *examples[0].candidates.ngram_features, *scorers.CLAUSE_FEATURES]
-
-    def chosen(without: Collection[str]) -> list[tuple[Example, int]]:
-        found = []
+    print("| without | rise in the words' loss | MSR-VTT CIDEr | unsupported | actions named |\n|" + "---|" * 5)
+    full_losses = None
+    for groups in [(), *zip(FEATURE_GROUPS), *OVERLAPPING_GROUPS]:
+        without = [name for name in names if any(re.search(FEATURE_GROUPS[group], name) for group in groups)]
+        chosen, losses = [], []
         for fold in range(FOLDS):
-            fitted = scorers.fit([one for one in examples if one.clip.fold != fold], without)
-            held_out = (one for one in examples if one.clip.fold == fold)
-            found += [(one, fitted.clauses(clause_columns(one.candidates, fitted)).argmax()) for one in held_out]
-        return found
-
-    headings = ["without", *(f"{name} CIDEr | unsupported" for name in CAPTION_SETS), "labelled actions named"]
-    print(f"| {' | '.join(headings)} |\n|" + "---|" * 6)
-    for group, pattern in {"nothing": "^$", **FEATURE_GROUPS}.items():
-        found, cells = chosen([name for name in names if re.search(pattern, name)]), [group]
-        for name in CAPTION_SETS:
-            some = [(one, row) for one, row in found if one.clip.collection == name]
-            words = sum(len(one.candidates.texts[row].content) for one, row in some)
-            unsupported = sum(one.unsupported[row] for one, row in some) / words
-            cells += [f"{np.mean([one.cider[row] for one, row in some]):.1f}", f"{unsupported:.1%}"]
-        named = np.mean([one.allowed[row] for one, row in found if one.clip.action not in (None, OTHER)])
-        print(f"| {' | '.join(cells)} | {named:.0%} |", flush=True)
+            fitted = scorers.fit([one for one in examples if one.clip.fold != fold], without, few_networks=True)
+            for one in (one for one in examples if one.clip.fold == fold):
+                chosen.append((one, fitted.clauses(clause_columns(one.candidates, fitted)).argmax()))
+                if one.clip.captions:
+                    log_odds = fitted.words(one.candidates.word_features)[:, 0]
+                    losses.append(np.logaddexp(0, np.where(one.word_shares > 0, -log_odds, log_odds)).mean())
+        full_losses = np.array(losses) if full_losses is None else full_losses
+        rises = (losses - full_losses) / full_losses.mean()
+        said = [(one, row) for one, row in chosen if one.clip.collection == "msrvtt"]
+        words = sum(len(one.candidates.texts[row].content) for one, row in said)
+        named = [one.allowed[row] for one, row in chosen if one.clip.action not in (None, OTHER)]
+        cells = [
+            ", ".join(groups) or "nothing",
+            f"{rises.mean():.1%} ± {rises.std() / len(rises) ** 0.5:.1%}",
+            f"{np.mean([one.cider[row] for one, row in said]):.1f}",
+            f"{sum(one.unsupported[row] for one, row in said) / words:.1%}",
+            f"{np.mean(named):.0%}",
+        ]
+        print(f"| {' | '.join(cells)} |", flush=True)
 
 
 def save_sentences(said: Sequence[Said], path: Path) -> None:

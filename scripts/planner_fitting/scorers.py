@@ -53,12 +53,12 @@ class Example(NamedTuple):
     allowed: np.ndarray | None = None
 
 
-def fit(examples: Sequence[Example], without: Collection[str] = ()) -> Scorers:
-    """`without` names features to leave out."""
+def fit(examples: Sequence[Example], without: Collection[str] = (), *, few_networks: bool = False) -> Scorers:
+    """`without` names features to leave out. `few_networks` is for quick comparisons."""
     captioned = [one for one in examples if one.clip.captions]
     labelled = [one for one in examples if one.clip.action and one.allowed.any()]
-    words = _fit_words(examples, without)
-    scorers = Scorers(words, _fit_ngrams(captioned, words, without), None, None)
+    words = _fit_words(examples, without, 2 if few_networks else WORD_NETWORKS)
+    scorers = Scorers(words, _fit_ngrams(captioned, words, without, 1 if few_networks else NGRAM_NETWORKS), None, None)
     columns = [clause_columns(one.candidates, scorers) for one in captioned + labelled]
     clauses = _fit_clauses(captioned, labelled, columns, without)
     best = [np.argsort(-clauses(one)[:, 0])[:CONFIDENCE_CLAUSES] for one in columns[: len(captioned)]]
@@ -67,7 +67,7 @@ def fit(examples: Sequence[Example], without: Collection[str] = ()) -> Scorers:
     return scorers._replace(clauses=clauses, confidence=fit_logistic(chosen, CONFIDENCE_FEATURES, truth))
 
 
-def _fit_words(examples: Sequence[Example], without: Collection[str]) -> Perceptron:
+def _fit_words(examples: Sequence[Example], without: Collection[str], networks: int) -> Perceptron:
     known = [~np.isnan(one.word_shares) for one in examples]
     pairs = list(zip(examples, known, strict=True))
     shares = np.concatenate([one.word_shares[rows] for one, rows in pairs])
@@ -80,10 +80,10 @@ def _fit_words(examples: Sequence[Example], without: Collection[str]) -> Percept
 
     columns = [{name: values[rows] for name, values in one.candidates.word_features.items()} for one, rows in pairs]
     settings = [*WORD_UNITS, 2], loss, WORD_DECAY, WORD_STEPS
-    return averaged([fit_perceptron(columns, without, *settings, seed) for seed in range(WORD_NETWORKS)])
+    return averaged([fit_perceptron(columns, without, *settings, seed) for seed in range(networks)])
 
 
-def _fit_ngrams(examples: Sequence[Example], words: Perceptron, without: Collection[str]) -> Perceptron:
+def _fit_ngrams(examples: Sequence[Example], words: Perceptron, without: Collection[str], networks: int) -> Perceptron:
     """There are so many that a part of them will do."""
     kept = slice(None, None, NGRAM_STRIDE)
     targets = [one.ngram_weights[kept] for one in examples]
@@ -96,7 +96,7 @@ def _fit_ngrams(examples: Sequence[Example], words: Perceptron, without: Collect
     whole = (ngram_columns(one.candidates, words(one.candidates.word_features)) for one in examples)
     columns = [{name: values[kept] for name, values in one.items()} for one in whole]
     settings = [*NGRAM_UNITS, 1], loss, NGRAM_DECAY, NGRAM_STEPS
-    return averaged([fit_perceptron(columns, without, *settings, seed) for seed in range(NGRAM_NETWORKS)])
+    return averaged([fit_perceptron(columns, without, *settings, seed) for seed in range(networks)])
 
 
 def _fit_clauses(

@@ -49,6 +49,13 @@ def test_subjects_are_enough_for_two_clauses_beside_the_default_detectors(descri
     assert said.sentence.startswith("A man is cooking") and " and a woman is reading" in said.sentence
 
 
+@pytest.mark.parametrize("who", [({"subject": "man"}, {"subject": "woman"}), ({"track_id": 7}, {"track_id": "b"})])
+def test_two_actors_activities_that_sum_to_one_are_no_rivals(who):
+    cooks, reads = (Evidence(verb, "activity", 0.5, **one) for verb, one in zip(("cook", "read"), who, strict=True))
+    for actors in (False, True):
+        assert described(cooks, reads, actors=actors).sentence == "A man is cooking and a woman is reading."
+
+
 def test_two_of_a_kind_are_told_apart_by_their_tracks():
     said = described(does("sing", 7), does("dance", "b"), labels=("man", "man"))
     assert said.sentence == "A man is singing and another man is dancing."

@@ -24,11 +24,12 @@ def test_labels_for_one_call_leave_the_next_alone(describer, short_clip):
 
 
 def test_an_activity_that_fits_reaches_the_sentence(describer, shared_data):
-    captions = json.loads((shared_data / "msvd" / "captions.json").read_bytes())
-    name = max(captions, key=lambda name: sum("guitar" in text for text in captions[name]))
-    (clip,) = (shared_data / "msvd" / "clips").glob(f"{name}.*")
-    said = describer.describe(clip, labels=["strumming a guitar", "mowing a lawn"])
-    assert (said.verb, said.object) == ("strum", "guitar")
+    captions = json.loads((shared_data / "msrvtt" / "captions.json").read_bytes())
+    names = sorted(captions, key=lambda name: -sum("guitar" in text for text in captions[name]))[:5]
+    clips = [path for name in names for path in (shared_data / "msrvtt" / "clips").glob(f"{name}.*")]
+    said = list(describer.describe_many(clips, labels=["strumming a guitar", "mowing a lawn"]))
+    assert sum((one.verb, one.object) == ("strum", "guitar") for one in said) >= 2
+    assert all(one.label_scores["mowing a lawn"] < 0.2 for one in said)
 
 
 def test_a_users_own_open_vocabulary_detector_scores_them(short_clip):

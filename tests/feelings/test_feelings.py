@@ -12,9 +12,9 @@ import vidtext
 from vidtext import Evidence
 from vidtext.core.clause import Hypothesis, Triple
 from vidtext.feelings import MODELS, Feelings, feel, format_reason, format_states
-from vidtext.feelings.habit import NEUTRAL
 from vidtext.feelings.looks import Looks
 from vidtext.feelings.model import pruned
+from vidtext.feelings.prior_correction import NEUTRAL
 from vidtext.knowledge import DEFAULT_FOLDER, Knowledge
 from vidtext.models.siglip import Encoder, unit
 

@@ -12,7 +12,8 @@ from videos import H264, ffmpeg, tag_as_spherical
 import vidtext
 from vidtext import Evidence, Frame
 from vidtext.models.encoder import TowerEncoder
-from vidtext.segmenting.parts import read_parts
+from vidtext.segmenting.parts import split_into_parts
+from vidtext.segmenting.stats import VideoStats
 from vidtext.video import Video, read_frames
 
 RED, BLUE = (
@@ -21,9 +22,13 @@ RED, BLUE = (
 COLUMNS = np.linspace(0, 1, 96)[:, None]
 
 
+def parts_of(frames, samplings=(), stats=None):
+    return list(split_into_parts(Video(frames), samplings, stats or VideoStats(), timeline=True))
+
+
 def starts(picture, seconds=5.5):
     frames = [Frame(picture(index / 4).astype(np.uint8), index / 4) for index in range(round(4 * seconds))]
-    return [part.start_seconds for part in read_parts(Video(frames), [], timeline=True)]
+    return [part.start_seconds for part in parts_of(frames)]
 
 
 def with_figure(x):
@@ -56,7 +61,7 @@ def test_parts_cover_the_video_and_lose_no_frame(steps):
     times = np.cumsum([0, *(gap for gap, _ in steps[1:])]).tolist()
     frames = [Frame((RED, BLUE, with_figure(9))[which], at) for at, (_, which) in zip(times, steps, strict=True)]
     sampling = vidtext.Sampling(100)
-    parts = list(read_parts(Video(frames), [sampling], timeline=True))
+    parts = parts_of(frames, [sampling])
     assert all(one.start_seconds < one.end_seconds == following.start_seconds for one, following in pairwise(parts))
     assert [frame.seconds for part in parts for frame in part.frames[sampling]] == times
 
@@ -125,5 +130,70 @@ def test_a_spherical_video_is_read_through_a_flat_view(describer, short_clip, tm
 
 def test_a_cut_between_dark_shots_is_a_cut():
     frames = [Frame((RED if index < 8 else RED[::-1, ::-1] // 2 + 20) // 2, index / 4) for index in range(16)]
-    parts = list(read_parts(Video(frames), [], timeline=True))
+    parts = parts_of(frames)
     assert [(part.start_seconds, part.follows_cut) for part in parts] == [(0, False), (2, True)]
+
+
+class Witness:
+    def __init__(self):
+        self.frames = []
+
+    def detect(self, frames):
+        self.frames += frames
+        return [
+            Evidence("dog" if frame.image[..., 0].mean() > 128 else "cat", seconds=frame.seconds) for frame in frames
+        ]
+
+
+@pytest.mark.parametrize("timeline", [False, True])
+@pytest.mark.parametrize(("start", "end"), [(2.1, 2.9), (2.2, 2.6), (2.2, 2.4), (5.1, 6)])
+def test_a_shot_between_two_ticks_reaches_the_detectors(start, end, timeline):
+    frames = [Frame(BLUE if start <= index / 20 < end else RED, index / 20) for index in range(120)]
+    vidtext.Describer([witness := Witness()]).describe(frames, timeline=timeline)
+    (brief,) = (frame for frame in witness.frames if np.array_equal(frame.image, BLUE))
+    assert start <= brief.seconds < end
+    assert [frame.shot for frame in witness.frames].count(brief.shot) == 1
+
+
+def test_a_brief_shot_is_an_event_of_its_own():
+    frames = [Frame(BLUE if 2.1 <= index / 20 < 2.9 else RED, index / 20) for index in range(120)]
+    events = vidtext.Describer([Witness()]).timeline(frames)
+    assert [(event.subject, event.start_seconds) for event in events] == [("dog", 0), ("cat", 2.25), ("dog", 3)]
+
+
+@pytest.mark.parametrize(
+    "exposed",
+    [lambda x: x - 77, lambda x: x + 70, lambda x: x / 2.5, lambda x: 2 * x, lambda x: 16 * x**0.5],
+    ids=["darker", "brighter", "less gain", "more gain", "gamma"],
+)
+@pytest.mark.parametrize("ramp_seconds", [0.01, 1])
+def test_a_change_of_exposure_is_no_cut(short_clip, exposed, ramp_seconds):
+    picture = next(read_frames(short_clip)).image.astype(float)
+
+    def at(seconds):
+        share = np.clip(min(seconds - 3, 7 - seconds) / ramp_seconds, 0, 1)
+        return (picture + share * (exposed(picture) - picture)).clip(0, 255).astype(np.uint8)
+
+    parts = parts_of([Frame(at(index / 4), index / 4) for index in range(40)], stats=(stats := VideoStats()))
+    assert stats.cuts == 0
+    assert {frame.shot for part in parts for frames in part.frames.values() for frame in frames} == {0}
+
+
+@pytest.mark.parametrize("visit_at", [0, 3, 6.5])
+@pytest.mark.parametrize("thorough", [False, True])
+def test_somebody_who_is_there_for_part_of_a_clip_is_seen(describer, room, visit_at, thorough):
+    empty, visit = room
+    frames = [
+        Frame(visit[at] if 0 <= (at := index - round(4 * visit_at)) < 12 else empty, index / 4) for index in range(40)
+    ]
+    assert not describer.describe(frames, thorough=thorough).nobody
+    assert describer.describe([Frame(empty, index / 4) for index in range(40)], thorough=thorough).nobody
+
+
+@pytest.mark.parametrize("make", [list, iter])
+def test_frames_with_wall_clock_times_start_at_the_first(make):
+    now = 1_798_900_000.4
+    frames = make([Frame(RED if index < 12 else BLUE, now + index / 4) for index in range(24)])
+    said = vidtext.Describer([Witness()]).describe(frames, timeline=True)
+    times = [seconds - now for event in said.timeline for seconds in (event.start_seconds, event.end_seconds)]
+    assert (times, said.duration_seconds) == (pytest.approx([0, 3, 3, 6], abs=0.01), 6)

@@ -52,6 +52,32 @@ def test_a_playlist_saved_on_windows_is_the_same(whole, tmp_path):
     assert_same_video(path, whole)
 
 
+@pytest.mark.parametrize("kind", ["mpegts", "fmp4"])
+def test_no_footage_is_lost_at_a_discontinuity(whole, tmp_path, kind):
+    ffmpeg(f"-i {{}} -t 4 {HLS} -hls_segment_type {kind} index.m3u8", whole, cwd=tmp_path)
+    lines = (path := tmp_path / "index.m3u8").read_text().splitlines()
+    first = next(place for place, line in enumerate(lines) if line.startswith("#EXTINF"))
+    segments = lines[first : first + 4]
+    path.write_text("\n".join([*lines[:first], *segments, "#EXT-X-DISCONTINUITY", *segments, lines[-1]]))
+    if kind == "fmp4":
+        assert path in find_clips(tmp_path)
+        with pytest.raises(VideoError, match="joins several MP4 streams"):
+            list(read_frames(path))
+        return
+    frames = list(read_frames(path))
+    assert [frame.seconds for frame in frames] == pytest.approx(range(8), abs=0.11)
+    assert np.array_equal(frames[6].image, frames[2].image)
+    assert Video(path).duration_seconds == pytest.approx(8, abs=0.2)
+
+
+def test_a_players_list_of_whole_videos_hides_none_of_them(whole, tmp_path):
+    clips = [tmp_path / "a.mp4", tmp_path / "b.mp4"]
+    for clip in clips:
+        clip.write_bytes(whole.read_bytes())
+    (tmp_path / "favourites.m3u8").write_text("#EXTM3U\n#EXTINF:8,a\na.mp4\n#EXTINF:8,b\nb.mp4\n")
+    assert find_clips(tmp_path) == clips
+
+
 def test_a_missing_segment_is_reported(whole, tmp_path):
     ffmpeg(f"-i {{}} {HLS} {{}}", whole, path := tmp_path / "index.m3u8")
     (tmp_path / "index1.ts").unlink()
@@ -65,7 +91,9 @@ def test_no_file_outside_the_folder_is_read(whole, tmp_path, name):
     ffmpeg("-i {} -c copy {}", whole, outside := tmp_path / "secret.ts")
     (folder := tmp_path / "stream").mkdir()
     (folder / "link.ts").symlink_to(outside)
-    (path := folder / "index.m3u8").write_text(f"#EXTM3U\n#EXTINF:8,\n{name.format(outside=outside)}\n")
+    (path := folder / "index.m3u8").write_text(
+        f"#EXTM3U\n#EXT-X-TARGETDURATION:8\n#EXTINF:8,\n{name.format(outside=outside)}\n"
+    )
     with pytest.raises(VideoError, match="no file outside the playlist's folder"):
         list(read_frames(path))
     assert path not in find_clips(folder)

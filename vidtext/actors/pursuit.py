@@ -2,13 +2,12 @@
 
 import json
 import math
-from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from vidtext.core.evidence import Evidence
+from vidtext.core.evidence import Evidence, verbs_in_motion
 from vidtext.core.probability import sigmoid
 from vidtext.knowledge import own_or_shipped
 from vidtext.knowledge.labels import LabelReader
@@ -22,11 +21,8 @@ def pursuit_verbs(
     evidence: Iterable[Evidence], reader: LabelReader, goes_after: Mapping[str, bool]
 ) -> dict[str, float]:
     """The probability of each way of going after somebody that was seen in motion."""
-    verbs: dict[str, float] = defaultdict(float)
-    for item in evidence:
-        if item.end_seconds is not None and goes_after.get(verb := reader.activity(item.label).verb):
-            verbs[verb] += item.probability
-    return verbs
+    verbs = verbs_in_motion(evidence, lambda label: reader.activity(label).verb)
+    return {verb: probability for verb, probability in verbs.items() if goes_after.get(verb)}
 
 
 def features(following: Evidence, in_motion: float) -> list[float]:
@@ -50,7 +46,7 @@ class PursuitModel(NamedTuple):
         (folder / FILE).write_text(json.dumps(self._asdict()) + "\n", encoding="utf-8")
 
     def choose(self, followings: Iterable[Evidence], verbs: Mapping[str, float]) -> list[Evidence]:
-        """With nobody in two. The verb of a sure one is the likeliest of `verbs`."""
+        """The likely followings. Each track joins at most one pair, and a sure pair gets the likeliest of `verbs`."""
         scored = [replace(item, probability=self.probability(item, sum(verbs.values()))) for item in followings]
         kept: list[Evidence] = []
         for item in sorted(scored, key=lambda item: -item.probability):
@@ -61,7 +57,7 @@ class PursuitModel(NamedTuple):
         return kept
 
     def checked(self, link: Evidence, in_whole: float, in_crops: float) -> Evidence:
-        """Only a following, if the crops put it under even odds. A wide shot of walkers can look like a chase."""
+        """A wide shot of walkers can look like a chase, so it is only a following unless the actors' crops agree."""
         odds_factor = ((in_crops + FLOOR) / (in_whole + FLOOR)) ** self.slopes[-1]
         return link if link.probability * odds_factor >= 1 - link.probability else replace(link, label=FOLLOW)
 

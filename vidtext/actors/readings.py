@@ -95,8 +95,10 @@ class Readings:
         action = Action(verb, preposition, passive=conjugate(verb, "VBN"))
         return _saying(reading, Clause((Participant(label),), action, (by,)))
 
-    def is_apart_from(self, reading: Hypothesis, suffered: Hypothesis) -> bool:
-        return reading.triple.verb != suffered.triple.verb and not self._lexicon.is_being(reading.triple.object or "")
+    def is_apart_from(self, reading: Hypothesis, received_action: Hypothesis) -> bool:
+        return reading.triple.verb != received_action.triple.verb and not self._lexicon.is_being(
+            reading.triple.object or ""
+        )
 
     def _alone(self, reading: Hypothesis, label: str) -> Clause:
         _, action, adjuncts = reading.clause or Clause.of(reading.triple)

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from vidtext.actors.readings import Involvement, Readings
-from vidtext.actors.tracks import Track
+from vidtext.actors.tracks import ActorTrack
 from vidtext.core.clause import Hypothesis
 from vidtext.core.evidence import Evidence, TrackId
 
@@ -16,11 +16,11 @@ class Doing(NamedTuple):
     other: TrackId | None = None
     link: Evidence | None = None  # the tracker's word for it
     is_of_whole: bool = False  # the whole picture shows it
-    suffered: Hypothesis | None = None  # what another does to this actor
+    received_action: Hypothesis | None = None  # what another does to this actor
 
 
 def relate(
-    tracks: Sequence[Track],
+    tracks: Sequence[ActorTrack],
     own: Mapping[TrackId, list[Hypothesis]],
     whole: Sequence[Hypothesis],
     links: Sequence[Evidence],
@@ -37,11 +37,13 @@ def relate(
         doings[doer] = Doing([reading, *rest], other, link)
         settled.add(doer)
 
-    def suffers(target: TrackId, reading: Hypothesis, *, link_given: bool = False) -> None:
+    def receives(target: TrackId, reading: Hypothesis, *, link_given: bool = False) -> None:
         """The crop of one who is touched shows the doer too, so only what is done to it is said."""
         own = doings[target].readings
         is_clear = own and readings.is_apart_from(own[0], reading) and link_given
-        doings[target] = Doing(own if is_clear else [readings.passive(reading, labels[target])], suffered=reading)
+        doings[target] = Doing(
+            own if is_clear else [readings.passive(reading, labels[target])], received_action=reading
+        )
         settled.add(target)
 
     for link in links:
@@ -49,7 +51,7 @@ def relate(
         if link.track_id in doings and doings[link.track_id].link is None:
             does(link.track_id, reading, link.other_track_id, link)
         if link.other_track_id in doings and link.other_track_id not in settled:
-            suffers(link.other_track_id, reading, link_given=True)
+            receives(link.other_track_id, reading, link_given=True)
     for track in tracks:
         free = [other for other in tracks if other is not track and other.id not in settled]
         if track.id in settled or not free:
@@ -73,11 +75,11 @@ def relate(
                 does(one.id, readings.between(reading, how, labels[one.id], labels[other.id]), other.id)
                 doings[one.id] = doings[one.id]._replace(is_of_whole=is_of_whole)
             if not how.is_mutual:
-                suffers(target.id, doings[doer.id].readings[0])
+                receives(target.id, doings[doer.id].readings[0])
             break
     return doings
 
 
-def _is_in_reach(track: Track, partner: Track, how: Involvement) -> bool:
+def _is_in_reach(track: ActorTrack, partner: ActorTrack, how: Involvement) -> bool:
     """An action that names nobody else is shared only with one who is touched."""
     return track.gap_to(partner) <= NEAR_SIZES if how.is_said else track.touches(partner)

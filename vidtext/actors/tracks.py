@@ -15,7 +15,7 @@ MOMENTS = 12  # at which two tracks are compared
 
 
 @dataclass(frozen=True, eq=False)
-class Track:
+class ActorTrack:
     """The boxes of one actor in one stretch, in time order."""
 
     id: TrackId
@@ -23,7 +23,7 @@ class Track:
     seconds: np.ndarray
     edges: np.ndarray
 
-    def between(self, start_seconds: float, end_seconds: float) -> "Track | None":
+    def between(self, start_seconds: float, end_seconds: float) -> "ActorTrack | None":
         inside = (start_seconds <= self.seconds) & (self.seconds < end_seconds)
         return replace(self, seconds=self.seconds[inside], edges=self.edges[inside]) if inside.any() else None
 
@@ -49,12 +49,16 @@ class Track:
         sides = np.minimum(picture, max(1, round(max(CROP_MARGIN * longer, MIN_CROP * picture.min()))))
         corners = ((boxes[:, :2] + boxes[:, 2:]) / 2 * picture - sides / 2).clip(0, picture - sides).astype(int)
         return [
-            Frame(np.ascontiguousarray(frame.image[top : top + sides[1], left : left + sides[0]]), frame.seconds)
+            Frame(
+                np.ascontiguousarray(frame.image[top : top + sides[1], left : left + sides[0]]),
+                frame.seconds,
+                shot=frame.shot,
+            )
             for frame, (left, top) in zip(frames, corners, strict=True)
             if frame.image.shape == frames[0].image.shape
         ]
 
-    def gap_to(self, other: "Track") -> float:
+    def gap_to(self, other: "ActorTrack") -> float:
         """The least space between their boxes, in their heights. Infinite if they are never in view together."""
         if not len(moments := self._shared_moments(other)):
             return np.inf
@@ -62,10 +66,10 @@ class Track:
         spaces = (np.maximum(ours[:, :2], theirs[:, :2]) - np.minimum(ours[:, 2:], theirs[:, 2:])).max(axis=1)
         return float((spaces / np.maximum(ours[:, 3] - ours[:, 1], theirs[:, 3] - theirs[:, 1]).clip(1e-6)).min())
 
-    def touches(self, other: "Track") -> bool:
+    def touches(self, other: "ActorTrack") -> bool:
         return self.gap_to(other) <= TOUCH_SIZES
 
-    def advance_on(self, other: "Track") -> float:
+    def advance_on(self, other: "ActorTrack") -> float:
         """How far its leading edge gets towards where the other started. Of two, the doer advances further."""
         if not len(moments := self._shared_moments(other)):
             return 0.0
@@ -74,12 +78,12 @@ class Track:
         leading = np.where(towards > 0, ours[:, 2:], ours[:, :2])
         return float(((leading - leading[0]) * towards).sum(axis=1).max() / (np.linalg.norm(towards) + 1e-9))
 
-    def _shared_moments(self, other: "Track") -> np.ndarray:
+    def _shared_moments(self, other: "ActorTrack") -> np.ndarray:
         start, end = max(self.seconds[0], other.seconds[0]), min(self.seconds[-1], other.seconds[-1])
         return np.linspace(start, end, MOMENTS if start <= end else 0)
 
 
-def tracks_in(evidence: Iterable[Evidence], default_seconds: float) -> dict[TrackId, Track]:
+def tracks_in(evidence: Iterable[Evidence], default_seconds: float) -> dict[TrackId, ActorTrack]:
     """Of the objects that have a track's id. One with no box is taken to fill the frame."""
     sightings: dict[TrackId, list[Evidence]] = defaultdict(list)
     for item in evidence:
@@ -92,7 +96,9 @@ def tracks_in(evidence: Iterable[Evidence], default_seconds: float) -> dict[Trac
         best = max(items, key=lambda item: item.probability)
         items = sorted([item for item in items if item.box] or items, key=lambda item: item.seconds or 0)
         boxes = [item.box or (0, 0, 1, 1) for item in items]
-        tracks[track_id] = Track(track_id, best, np.array([item.seconds for item in items]), np.array(boxes, float))
+        tracks[track_id] = ActorTrack(
+            track_id, best, np.array([item.seconds for item in items]), np.array(boxes, float)
+        )
     return tracks
 
 

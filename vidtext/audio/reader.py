@@ -16,7 +16,8 @@ from vidtext.audio.tracks import main_sound_index, one_track, open_sound, sound_
 from vidtext.video.container import READ_ERRORS, open_stream
 from vidtext.video.folders import only_playlist_in
 from vidtext.video.packets import Packets
-from vidtext.video.reader import check_range, check_track, named_errors
+from vidtext.video.reader import check_range, check_track
+from vidtext.video.unreadable import named_errors
 
 JITTER_SECONDS = 0.03  # timestamps are rounded, so sound this near to its stamp is played without a break
 _WARM_UP_SECONDS = 1  # a decoder needs the packets before those that are wanted

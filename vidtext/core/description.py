@@ -3,7 +3,7 @@
 from dataclasses import asdict, dataclass, field
 from typing import Any, NamedTuple
 
-from vidtext.core.clause import Sentence
+from vidtext.core.clause import Clause, Sentence
 from vidtext.core.evidence import Box, Embedding, Evidence, Frame, TrackId
 from vidtext.core.fingerprint import Fingerprint
 
@@ -47,7 +47,8 @@ class Statement:
     words: list[Word] = field(default_factory=list)
     state_reasons: list[dict[str, Any]] = field(default_factory=list)
     label_scores: dict[str, float] | None = None  # only with labels of the user's own
-    # These three are not part of the JSON.
+    # These four are not part of the JSON.
+    clause: Clause | None = field(default=None, repr=False, compare=False)
     structure: Sentence | None = field(default=None, repr=False, compare=False)
     embeddings: list[Embedding] = field(default_factory=list, repr=False, compare=False)
     thumbnails: list[Frame] = field(default_factory=list, repr=False, compare=False)
@@ -90,14 +91,21 @@ class ActorEvent(Event):
     """What one actor does in a stretch. In `mental_states`, it is the subject, and `other_id` the object."""
 
     other_id: TrackId | None = None
-    # These three are for choosing what the clip's own sentence tells, and are not part of the JSON.
-    actor_id: TrackId = field(default=0, repr=False, compare=False)
-    prominence: float = field(default=0.0, repr=False, compare=False)
-    leads: bool = field(default=False, repr=False, compare=False)  # it is done to another, and is what the clip shows
 
     def to_dict(self) -> dict[str, Any]:
         record = super().to_dict() | {"other_id": self.other_id}
         return {name: value for name, value in record.items() if name not in ("nobody", "alternatives")}
+
+
+class ActorStatement(NamedTuple):
+    """What one actor does, as a candidate for the sentence of the whole picture."""
+
+    statement: Statement
+    actor: object  # anything that tells this actor from the others
+    activity: object  # and its activity from theirs
+    prominence: float
+    is_sure: bool
+    is_interaction: bool = False  # it is done to another actor, and is what the whole picture shows
 
 
 class TimedBox(NamedTuple):

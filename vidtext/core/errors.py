@@ -24,6 +24,10 @@ class InputError(VidtextError):
     """A corpus, label list, data set, annotation file or option is unusable."""
 
 
+class Cancelled(VidtextError):
+    """The event that a call was given as `cancel` was set."""
+
+
 def require(module: str, *, extra: str) -> ModuleType:
     """Import a module that comes with one of the optional extras."""
     try:

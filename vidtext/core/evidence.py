@@ -1,7 +1,8 @@
 """The public detector interface: frames go in, evidence comes out."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, fields
 from numbers import Integral, Real
 from typing import Any, NamedTuple, Protocol
@@ -11,7 +12,8 @@ import numpy as np
 from vidtext.core.errors import InputError
 
 DETAIL_KINDS = ("clothing", "shot", "camera")  # only --detail says these
-KINDS = ("object", "activity", "scene", *DETAIL_KINDS)
+WORD_KINDS = ("speech", "text")  # words that are heard or written. They are no sightings, and split no event
+KINDS = ("object", "activity", "scene", *DETAIL_KINDS, *WORD_KINDS)
 MAX_FRAMES_PER_SECOND = 1_000_000
 BACKGROUND_LABELS = ("other", "none", "background")
 OWN_LABELS = "labels"  # stands as the detector of a user's own labels
@@ -39,6 +41,7 @@ class Frame:
     seconds: float
     _: KW_ONLY
     region: Box = WHOLE  # the part of the video's picture that it shows, inside any black bars
+    shot: int = 0  # the pipeline numbers the shots, so there is a cut between two frames whose numbers differ
 
 
 @dataclass(frozen=True)
@@ -81,7 +84,7 @@ class Evidence:
     An activity's label is a verb or a verb phrase, in any form: "move", "slicing a potato". A detector that
     knows who takes part gives `subject` and `object`. The object "another" is a second of
     the subject's kind, whatever that is. `count` is how many of an object are in view at once.
-    What was seen in motion, not in one frame, lasts from `seconds` to `end_seconds`. `score` is the model's raw one.
+    What lasts a while does so from `seconds` to `end_seconds`. `score` is the model's raw one.
     A tracker gives `track_id` to say whose box or activity it is, and `other_track_id` for whom that is done to.
     """
 
@@ -99,7 +102,11 @@ class Evidence:
     object: str | None = None
     track_id: TrackId | None = None
     other_track_id: TrackId | None = None
-    detector: str | None = None  # filled in by the pipeline
+    in_motion: bool | None = None  # seen in movement, not in single frames. By default, an activity that lasts is
+    exclusive: bool | None = None  # one of a classifier's classes, of which only the likeliest counts
+    # The pipeline fills in these two.
+    detector: str | None = None
+    open_vocabulary: bool = False  # its detector scores thousands of labels, not a chosen few
 
     def __post_init__(self) -> None:
         if not isinstance(self.label, str) or not self.label.strip():
@@ -129,21 +136,34 @@ class Evidence:
         for name, plain in _PLAIN_TYPES.items():
             if (value := getattr(self, name)) is not None:
                 super().__setattr__(name, plain(value))
+        if self.in_motion is None:
+            super().__setattr__("in_motion", self.kind == "activity" and self.end_seconds is not None)
+
+    @property
+    def is_sighting(self) -> bool:
+        """Whether it is a thing, a place or an activity, from which a sentence is planned."""
+        return self.kind not in DETAIL_KINDS and self.kind not in WORD_KINDS
+
+    @property
+    def doer(self) -> tuple[str | None, TrackId | None]:
+        """Whose activity it is, as far as its detector says."""
+        return self.subject, self.track_id
 
     @property
     def is_background(self) -> bool:
         """Whether it is a classifier's name for the absence of any event."""
         return self.label.lower().strip("0123456789_- ") in BACKGROUND_LABELS
 
-    def found_by(self, detector: str) -> "Evidence":
+    def found_by(self, detector: str | None, *, open_vocabulary: bool) -> "Evidence":
         """A copy that names its detector. `replace` would check every field again, for hundreds of these a clip."""
         named = object.__new__(type(self))
-        vars(named).update(vars(self), detector=detector)
+        vars(named).update(vars(self), detector=detector, open_vocabulary=open_vocabulary)
         return named
 
     def to_dict(self) -> dict[str, Any]:
         """The fields that are known."""
-        return {f.name: value for f in fields(self) if (value := getattr(self, f.name)) is not None}
+        known = ((one.name, getattr(self, one.name)) for one in fields(self) if one.name != "open_vocabulary")
+        return {name: value for name, value in known if value is not None and value is not False}
 
 
 def _plain_id(track_id: Any) -> TrackId:
@@ -156,6 +176,8 @@ _PLAIN_TYPES: dict[str, Any] = {
     "end_seconds": float,
     "score": float,
     "count": int,
+    "in_motion": bool,
+    "exclusive": bool,
     "track_id": _plain_id,
     "other_track_id": _plain_id,
     "box": lambda edges: Box(*map(float, edges)),
@@ -190,6 +212,18 @@ class Embedding:
         is_unit = math.isclose(length, 1, abs_tol=1e-3)
         unit = vector if is_unit else (vector.astype(float) / length).astype(np.float32)
         vars(self).update(vector=unit, seconds=float(self.seconds), weight=float(self.weight))
+
+
+Frames = Mapping[Sampling, list[Frame]]  # those of one part of a video
+
+
+def verbs_in_motion(evidence: Iterable[Evidence], verb_of: Callable[[str], str]) -> dict[str, float]:
+    """The total probability of each verb that was seen in motion. `verb_of` reads it from a label."""
+    totals: dict[str, float] = defaultdict(float)
+    for item in evidence:
+        if item.in_motion and item.kind == "activity":
+            totals[verb_of(item.label)] += item.probability
+    return totals
 
 
 class Detector(Protocol):

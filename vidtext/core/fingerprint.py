@@ -4,8 +4,17 @@ from typing import NamedTuple
 
 import numpy as np
 
+from vidtext.core.evidence import Sampling
+
 SIDE = 16
 _ROW = np.dtype([("seconds", "<f4"), ("picture", "u1", SIDE * SIDE)])
+
+
+class _FingerprintSampling(Sampling):
+    """As a class of its own, it equals no detector's sampling, whatever the numbers."""
+
+
+FINGERPRINT_SAMPLING = _FingerprintSampling(frames_per_second=4, short_side_pixels=112)
 
 
 class Fingerprint(NamedTuple):

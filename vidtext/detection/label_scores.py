@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from vidtext.core.evidence import OWN_LABELS, Embedding, Evidence
+from vidtext.core.evidence import OWN_LABELS, Embedding, Evidence, verbs_in_motion
 from vidtext.core.probability import sigmoid
 from vidtext.core.ranking import largest
 from vidtext.knowledge import Knowledge
@@ -73,12 +73,10 @@ class LabelScorer:
         self, evidence: Sequence[Evidence], embeddings: Sequence[Embedding], fitted: FittedWeights
     ) -> dict[str, np.ndarray]:
         best: dict[tuple[bool, bool], float] = defaultdict(float)  # by whether of an activity, and seen in motion
-        verbs: dict[str, float] = defaultdict(float)
+        verbs = verbs_in_motion(evidence, lambda label: self._knowledge.lexicon.lemma(label.split()[0]))
         for item in evidence:
-            key = item.kind == "activity", item.end_seconds is not None
+            key = item.kind == "activity", bool(item.in_motion)
             best[key] = max(best[key], item.score or 0)
-            if all(key):
-                verbs[self._knowledge.lexicon.lemma(item.label.split()[0])] += item.probability
         picture = pool([one for one in embeddings if one.encoder == Encoder.name])
         cosines, usual = (np.einsum("ij,j->i", self._still, vector) for vector in (picture, fitted.mean_picture))
         windows = [one.vector - fitted.verb_model.mean_window for one in embeddings if one.encoder == VideoEncoder.name]

@@ -27,8 +27,8 @@ from vidtext.mining.clauses import ParsedClause
 from vidtext.mining.counting import count_sentences
 from vidtext.mining.sentences import read_sentences
 from vidtext.mining.tables import build_svo, normalise
+from vidtext.pipeline.presets import PRESETS
 from vidtext.planning.paper import PaperPlanner
-from vidtext.presets import PRESETS
 from vidtext.training import read_captions
 from vidtext.training.discovery import held_out_activities
 from vidtext.wording.paper import PaperRealizer

@@ -13,11 +13,11 @@ from vidtext.core.evidence import Embedding, Evidence
 from vidtext.core.states import likeliest
 from vidtext.feelings import paper
 from vidtext.feelings.actors import DRIVER, Actors
-from vidtext.feelings.habit import Weights
 from vidtext.feelings.index import ROLES
 from vidtext.feelings.looks import Looks
 from vidtext.feelings.model import Answer, Model, Query
 from vidtext.feelings.names import Names
+from vidtext.feelings.prior_correction import Weights
 from vidtext.feelings.situations import SituationModel
 from vidtext.feelings.tables import StateTables
 from vidtext.knowledge import Knowledge

@@ -5,11 +5,11 @@ from functools import lru_cache
 
 import numpy as np
 
-from vidtext.feelings.habit import Habit, Weights
 from vidtext.feelings.index import ROLES
 from vidtext.feelings.looks import Look
 from vidtext.feelings.model import Answer, Part, Query, normalized
 from vidtext.feelings.names import Names
+from vidtext.feelings.prior_correction import PriorCorrection, Weights
 from vidtext.feelings.tables import ALONE, ANY, BEING, StateTables, key
 from vidtext.knowledge.lexicon import MINDS
 
@@ -22,12 +22,12 @@ REMEMBERED_PARTS = 8192
 class SituationModel:
     def __init__(self, tables: StateTables, names: Names, weights: Weights) -> None:
         self.states, self._tables, self._names, self._weights = tables.states, tables, names, weights
-        self._habit = Habit(tables.states, tables.baseline, weights)
+        self._prior_correction = PriorCorrection(tables.states, tables.baseline, weights)
         self._codes = lru_cache(REMEMBERED_PARTS)(self._look_up)
 
     def respond(self, query: Query) -> Answer:
         by_part, by_look = self.reported(query)
-        probabilities, weak = self._habit.removed_from(by_part.sum(axis=0) + by_look.sum(axis=0))
+        probabilities, weak = self._prior_correction.removed_from(by_part.sum(axis=0) + by_look.sum(axis=0))
         return Answer(probabilities, by_part, by_look, bool(weak))
 
     def reported(self, query: Query) -> tuple[np.ndarray, np.ndarray]:

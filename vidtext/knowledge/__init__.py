@@ -14,8 +14,8 @@ import vidtext_weights
 from vidtext.core.errors import ModelError
 from vidtext.knowledge.captions import CaptionIndex
 from vidtext.knowledge.clauses import ClauseTable
-from vidtext.knowledge.effort import FILE as EFFORT_FILE
-from vidtext.knowledge.effort import Effort
+from vidtext.knowledge.compute_gate import FILE as COMPUTE_GATE_FILE
+from vidtext.knowledge.compute_gate import ComputeGate
 from vidtext.knowledge.fitted import FittedWeights
 from vidtext.knowledge.lexicon import Lexicon
 from vidtext.knowledge.ngrams import KenlmModel, NgramModel
@@ -98,5 +98,5 @@ class Knowledge:
         return self.read(FittedWeights.load) if FittedWeights.is_in(self.folder) else FittedWeights.load(DEFAULT_FOLDER)
 
     @cached_property
-    def effort(self) -> Effort:
-        return self.read(lambda folder: Effort.load(own_or_shipped(folder, EFFORT_FILE)))
+    def compute_gate(self) -> ComputeGate:
+        return self.read(lambda folder: ComputeGate.load(own_or_shipped(folder, COMPUTE_GATE_FILE)))

@@ -19,9 +19,10 @@ class Plan(NamedTuple):
     details: tuple[Word, ...] = ()  # those of the words that go in further sentences
 
 
-class Apart(NamedTuple):
-    """One actor's share of the evidence, and its readings."""
+class ActorHypotheses(NamedTuple):
+    """One actor's activity, its share of the evidence, and its readings."""
 
+    activity: Evidence
     evidence: list[Evidence]
     hypotheses: list[Hypothesis]
 
@@ -30,7 +31,7 @@ class Planner(Protocol):
     def hypotheses(self, evidence: Sequence[Evidence], embeddings: Sequence[Embedding] = ()) -> list[Hypothesis]:
         """Readings of the clip, likeliest first."""
 
-    def by_doer(self, evidence: Sequence[Evidence], embeddings: Sequence[Embedding]) -> list[Apart]:
+    def by_doer(self, evidence: Sequence[Evidence], embeddings: Sequence[Embedding]) -> list[ActorHypotheses]:
         """Two, if the evidence has two actors who surely do different things. Otherwise none."""
 
     def choose(self, hypotheses: Sequence[Hypothesis], count: int) -> list[Hypothesis]:

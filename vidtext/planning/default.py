@@ -1,16 +1,16 @@
 """The default planner: the learnt one, which detectors with labels of their own can overrule."""
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 
 from vidtext.core.clause import IN_VIEW, Adjunct, Hypothesis, Participant
 from vidtext.core.description import Word
-from vidtext.core.evidence import DETAIL_KINDS, OWN_LABELS, Embedding, Evidence
+from vidtext.core.evidence import OWN_LABELS, Embedding, Evidence
 from vidtext.knowledge import Knowledge
 from vidtext.knowledge.labels import LabelReader
-from vidtext.planning import Apart, Plan, Wording
+from vidtext.planning import ActorHypotheses, Plan, Wording
 from vidtext.planning.closed_vocabulary import consensus
-from vidtext.planning.closed_vocabulary.findings import FITTING, UNLISTED, classifiers_of, promote_fitting, winners_only
+from vidtext.planning.closed_vocabulary.findings import FITTING, UNLISTED, promote_fitting, winners_only
 from vidtext.planning.closed_vocabulary.planner import ClosedVocabularyPlanner
 from vidtext.planning.details import plan_details
 from vidtext.planning.doers import split_by_doer
@@ -21,39 +21,41 @@ MIN_ALTERNATIVE = 0.1  # its confidence
 
 
 class DefaultPlanner:
-    def __init__(self, knowledge: Knowledge, wording: Wording, open_vocabulary: Collection[str]) -> None:
-        """`open_vocabulary` names the detectors that score the whole lexicon."""
-        self._knowledge, self._open_vocabulary = knowledge, open_vocabulary
+    def __init__(self, knowledge: Knowledge, wording: Wording, open_vocabulary: bool) -> None:
+        """`open_vocabulary` says that some detector scores the whole lexicon, as the learnt planner needs."""
+        self._knowledge = knowledge
         self.reader = LabelReader(knowledge)
         self.learnt = LearntPlanner(knowledge, self.reader, wording) if open_vocabulary else None
         self._closed = ClosedVocabularyPlanner(knowledge, self.reader)
 
     def hypotheses(self, evidence: Sequence[Evidence], embeddings: Sequence[Embedding] = ()) -> list[Hypothesis]:
-        scored = [item for item in evidence if item.detector in self._open_vocabulary and item.kind not in DETAIL_KINDS]
-        own = [item for item in self._own(evidence) if not self.reader.absent_thing(item.label)]
+        scored = [item for item in evidence if item.open_vocabulary and item.is_sighting]
+        own = [item for item in self._closed_vocabulary_evidence(evidence) if not self.reader.absent_thing(item.label)]
         if not (self.learnt and scored):
             return self._closed.hypotheses(own, ())
-        # A classifier must choose a class whatever it is shown, so it is no witness that anybody is there.
-        forced = {OWN_LABELS, *classifiers_of(evidence)}
-        somebody = any(self._shows_somebody(item) for item in own if item.detector not in forced)
+        somebody = any(self._shows_somebody(item) for item in own if not _is_forced_choice(item))
         learnt = self.learnt.hypotheses(scored, embeddings, somebody=somebody)
-        own = [item for item in own if not (learnt[0].nobody and item.kind == "activity" and item.detector in forced)]
+        own = [item for item in own if not (learnt[0].nobody and item.kind == "activity" and _is_forced_choice(item))]
         if not own:
             return learnt
         return [one._replace(nobody=learnt[0].nobody) for one in self._closed.hypotheses(own, learnt)] or learnt
 
-    def by_doer(self, evidence: Sequence[Evidence], embeddings: Sequence[Embedding]) -> list[Apart]:
-        scored, apart = [item for item in evidence if item.detector in self._open_vocabulary], []
-        for doer, own in split_by_doer(self._own(evidence), self.reader):
+    def by_doer(self, evidence: Sequence[Evidence], embeddings: Sequence[Embedding]) -> list[ActorHypotheses]:
+        scored, apart = [item for item in evidence if item.open_vocabulary], []
+        for activity, own in split_by_doer(self._closed_vocabulary_evidence(evidence), self.reader):
             named = {self.reader.noun(item.object) for item in own if item.object}
             readings = [
                 one
                 for one in self.hypotheses([*scored, *own], embeddings)
-                if one.triple.subject == doer
+                if one.triple.subject == self.reader.noun(activity.subject or "")
                 and (one.triple.object in named or not self._is_somebody(one.triple.object))
             ]
             # A clause that was made for the whole picture may have both actors in it.
-            apart.append(Apart([*scored, *own], [one._replace(clause=None, confidence=None) for one in readings]))
+            total = sum(one.probability for one in readings)
+            triples = [
+                one._replace(probability=one.probability / total, clause=None, confidence=None) for one in readings
+            ]
+            apart.append(ActorHypotheses(activity, [*scored, *own], triples))
         return apart if all(one.hypotheses for one in apart) else []
 
     def choose(self, hypotheses: Sequence[Hypothesis], count: int) -> list[Hypothesis]:
@@ -64,7 +66,7 @@ class DefaultPlanner:
 
     def plan(self, choice: Hypothesis, evidence: Sequence[Evidence], *, detail: bool) -> Plan:
         explainer = Explainer(self._knowledge, self.reader, choice, evidence)
-        clause = choice.clause or explainer.clause(rich=detail, trusted=lambda name: name not in self._open_vocabulary)
+        clause = choice.clause or explainer.clause(rich=detail)
         words = explainer.words(clause)
         if unsaid := self._unsaid(evidence, words):
             prepositions = zip(("with", "and"), unsaid, strict=False)
@@ -77,11 +79,9 @@ class DefaultPlanner:
         details = plan_details(clause, evidence, self._knowledge, nobody=choice.nobody) if detail else []
         return Plan(clause, confidence, words + details, tuple(details))
 
-    def _own(self, evidence: Sequence[Evidence]) -> list[Evidence]:
+    def _closed_vocabulary_evidence(self, evidence: Sequence[Evidence]) -> list[Evidence]:
         """What the detectors with a few chosen labels found, and the user's own labels that fit."""
-        own = [
-            item for item in evidence if item.detector not in self._open_vocabulary and item.kind not in DETAIL_KINDS
-        ]
+        own = [item for item in evidence if item.is_sighting and not item.open_vocabulary]
         detected = winners_only([item for item in own if item.detector != OWN_LABELS])
         labels = promote_fitting([item for item in own if item.detector == OWN_LABELS])
         return [item for item in detected if item.probability > UNLISTED] + labels
@@ -99,7 +99,11 @@ class DefaultPlanner:
             is_new = not any(word == noun or lexicon.are_related(word, known) for word in said)
             return bool(self.learnt) and item.kind != "activity" and is_new and lexicon.category(noun) != "person"
 
-        return [item for item in self._own(evidence) if item.probability > FITTING and is_worth_saying(item)][:2]
+        return [
+            item
+            for item in self._closed_vocabulary_evidence(evidence)
+            if item.probability > FITTING and is_worth_saying(item)
+        ][:2]
 
     def _in_view(self, item: Evidence) -> Participant:
         if absent := self.reader.absent_thing(item.label):
@@ -114,6 +118,11 @@ class DefaultPlanner:
     def _shows_somebody(self, item: Evidence) -> bool:
         doer = item.subject if item.kind == "activity" else item.label
         return item.probability > 0.5 and (doer is None or self._knowledge.lexicon.is_being(self.reader.noun(doer)))
+
+
+def _is_forced_choice(item: Evidence) -> bool:
+    """A classifier or a list of labels has a winner whatever it is shown, so it is no witness that anybody is there."""
+    return bool(item.exclusive) or item.detector == OWN_LABELS
 
 
 def _alternatives(hypotheses: Sequence[Hypothesis]) -> list[Hypothesis]:

@@ -9,8 +9,8 @@ from vidtext.knowledge.labels import LabelReader
 SURE = 0.5
 
 
-def split_by_doer(evidence: Sequence[Evidence], reader: LabelReader) -> list[tuple[str, list[Evidence]]]:
-    """Each one's noun, and the evidence without the other's part. An actor is known by its track, or else its noun."""
+def split_by_doer(evidence: Sequence[Evidence], reader: LabelReader) -> list[tuple[Evidence, list[Evidence]]]:
+    """Each one's activity, and the evidence without the other's. An actor is known by its track, or else its noun."""
 
     def doer(item: Evidence) -> object:
         return reader.noun(item.subject or item.label) if item.track_id is None else (item.track_id,)
@@ -30,7 +30,11 @@ def split_by_doer(evidence: Sequence[Evidence], reader: LabelReader) -> list[tup
     for activity in pair:
         noun = reader.noun(activity.subject or "")
         own = [item for item in evidence if doer(item) == doer(activity)]
-        shared = [item for item in evidence if item.kind != "activity" and doer(item) not in best]
+        shared = [
+            item
+            for item in evidence
+            if item.kind != "activity" and best.keys().isdisjoint([doer(item), reader.noun(item.label)])
+        ]
         seen = [] if any(item.kind == "object" for item in own) else [replace(activity, label=noun, kind="object")]
-        split.append((noun, [replace(item, count=None) for item in (*own, *seen)] + shared))
+        split.append((activity, [replace(item, count=None) for item in (*own, *seen)] + shared))
     return split

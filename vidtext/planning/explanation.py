@@ -56,12 +56,12 @@ class Explainer:
         """That of the least sure word that has evidence."""
         return min((word.evidence[0].probability for word in self._main_words() if word.evidence), default=1.0)
 
-    def clause(self, *, rich: bool, trusted: Callable[[str | None], bool]) -> Clause:
-        """A triple with what the `trusted` detectors add: counts, and with `rich` colours, a tool and the place."""
+    def clause(self, *, rich: bool) -> Clause:
+        """A triple with what closed-vocabulary detectors add: counts, and with `rich` colours, a tool and the place."""
         subject, verb, preposition, target = self._triple
 
         def participant(noun: str) -> Participant:
-            seen = [item for item in self._for_noun(noun) if item.kind == "object" and trusted(item.detector)][:1]
+            seen = [item for item in self._for_noun(noun) if item.kind == "object" and not item.open_vocabulary][:1]
             # "A dog is chasing another dog" accounts for both.
             count = (seen[0].count or self._reader.count(seen[0].label)) if seen and subject != target else 1
             return Participant(noun, None, count, seen[0].colour if seen and rich else None)

@@ -13,7 +13,7 @@ from vidtext.knowledge import Knowledge
 from vidtext.knowledge.labels import LabelReader
 from vidtext.knowledge.lexicon import PLAIN_PEOPLE
 from vidtext.knowledge.svo import SvoModel
-from vidtext.planning import Apart, Plan
+from vidtext.planning import ActorHypotheses, Plan
 from vidtext.planning.explanation import Explainer
 
 TOP_OBJECTS, TOP_VERBS = 5, 10
@@ -65,7 +65,7 @@ class PaperPlanner:
             for pair, verb in zip(*np.unravel_index(best, scores.shape), strict=True)
         ]
 
-    def by_doer(self, evidence: Sequence[Evidence], embeddings: Sequence[Embedding]) -> list[Apart]:
+    def by_doer(self, evidence: Sequence[Evidence], embeddings: Sequence[Embedding]) -> list[ActorHypotheses]:
         """The paper's sentence has one clause."""
         return []
 

@@ -3,17 +3,14 @@
 import math
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
 from itertools import chain
-from typing import Literal, NamedTuple
 
-import numpy as np
-from PIL import Image
-
-from vidtext.segmenting.samples import Sample
-from vidtext.video.change import MIN_MOVING_SHARE, changed_pixels, small_grey
+from vidtext.segmenting.steps import Step
+from vidtext.video.change import MIN_MOVING_SHARE
+from vidtext.video.skimming import Gap
 
 CUT_DISTANCE = 0.25
+CUT_DISTANCES_ACROSS_GAPS = {Gap.MAY_CUT: 0.8 * CUT_DISTANCE, Gap.SAME_SHOT: 2 * CUT_DISTANCE}
 JUMP_DISTANCE, JUMP_RATIO, STEADY_SHARE = 0.015, 1.4, 0.15  # a cut between two takes from one camera
 LEAP_RATIO = 3
 # These count steps, of which there are four a second.
@@ -21,50 +18,6 @@ FLASH_STEPS = 2  # a picture that comes back this soon was only flashed
 REACH = 3  # on each side of a dissolve's middle, or of a start or stop
 LOOKAHEAD = REACH + 1
 PACE_RATIO = 4  # of the movement after a start to that before it
-
-
-class Look(NamedTuple):
-    layout: np.ndarray
-    palette: np.ndarray
-    grey: np.ndarray
-
-    @classmethod
-    def of(cls, image: np.ndarray) -> "Look":
-        picture = Image.fromarray(image).resize((32, 32), Image.Resampling.BOX)
-        colours = np.asarray(picture).reshape(-1, 3) // 52 @ np.array([25, 5, 1])
-        palette = np.bincount(colours, minlength=125) / len(colours)
-        return cls(np.asarray(picture.reduce(4)) / 255, palette, small_grey(image))
-
-    def distance(self, other: "Look") -> float:
-        return float(np.abs(self.layout - other.layout).mean() + np.abs(self.palette - other.palette).sum() / 4)
-
-    def moved_share(self, other: "Look") -> float:
-        return float(changed_pixels(self.grey, other.grey).mean())
-
-
-class Gap(NamedTuple):
-    """Pictures that were skimmed over."""
-
-    may_cut: bool  # as their packets suggest
-
-    @property
-    def cut_distance(self) -> float:
-        return CUT_DISTANCE * (0.8 if self.may_cut else 2)
-
-
-@dataclass
-class Step:
-    """A watched frame, with every sample from it up to the next. The measures are against the step before."""
-
-    seconds: float
-    look: Look
-    samples: list[Sample] = field(default_factory=list)
-    gap: Gap | None = None  # before it
-    distance: float = 0.0
-    moved_share: float = 0.0
-    drift: float = 0.0  # the distance from the step twice REACH before
-    is_blended: bool = False  # it is in the middle of a dissolve or a wipe
-    boundary: Literal["cut", "slight"] | None = None
 
 
 def mark_boundaries(steps: Iterable[Step]) -> Iterator[Step]:
@@ -85,22 +38,23 @@ def mark_boundaries(steps: Iterable[Step]) -> Iterator[Step]:
 
 
 def _without_flashes(steps: Iterable[Step]) -> Iterator[Step]:
-    """A flashed step takes the look of the one before it."""
+    """A flashed step takes the signature of the one before it, so that no boundary is found there."""
     for window, place in _windows(steps, behind=1, ahead=FLASH_STEPS):
-        step, before = window[place], window[0].look
-        jump = 0 if any(one.gap for one in window[place:]) else step.look.distance(before)
-        if jump > CUT_DISTANCE / 2 and any(later.look.distance(before) < jump / 2 for later in window[place + 1 :]):
-            step.look = before
+        step, before, later = window[place], window[0].signature, window[place + 1 :]
+        jump = 0 if any(one.gap for one in window[place:]) else step.signature.raw_distance(before)
+        if jump > CUT_DISTANCE / 2 and any(one.signature.raw_distance(before) < jump / 2 for one in later):
+            step.is_insert, step.signature = step.signature.distance(before) > CUT_DISTANCE, before
         yield step
 
 
 def _measured(steps: Iterable[Step]) -> Iterator[Step]:
     for window, place in _windows(steps, behind=2 * REACH, ahead=0):
         step, before = window[place], window[max(0, place - 1)]
-        step.distance, step.moved_share = step.look.distance(before.look), step.look.moved_share(before.look)
-        step.drift = 0 if any(one.gap for one in window[1:]) else step.look.distance(window[0].look)
+        step.distance = step.signature.distance(before.signature)
+        step.moved_share = step.signature.moved_share(before.signature)
+        step.drift = math.nan if any(one.gap for one in window[1:]) else step.signature.distance(window[0].signature)
         margin = 0 if before.boundary or before.gap else before.distance / 2
-        if step.distance > (step.gap.cut_distance if step.gap else CUT_DISTANCE + margin):
+        if step.distance > (CUT_DISTANCES_ACROSS_GAPS[step.gap] if step.gap else CUT_DISTANCE + margin):
             step.boundary = "cut"
         yield step
 

@@ -7,10 +7,11 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from vidtext.core.clause import Hypothesis
-from vidtext.core.description import ActorEvent
+from vidtext.core.description import ActorStatement
 from vidtext.core.evidence import Embedding, Evidence, Frame
 
-KEPT_HYPOTHESES, KEPT_EVIDENCE, KEPT_THUMBNAILS, KEPT_ACTOR_EVENTS = 200, 600, 3, 16
+KEPT_HYPOTHESES, KEPT_EVIDENCE, KEPT_THUMBNAILS, KEPT_ACTOR_STATEMENTS = 200, 600, 3, 16
+KEPT_EMBEDDINGS = 128  # for each encoder, of a scene that would otherwise have twice as many
 RECENT_EMBEDDINGS = 12
 SAME_LOOK, SAME_LOOK_AFTER_CUT = 0.72, 0.77  # the cosine of two parts of one scene
 VERB_CHANGE = 0.27  # a rise or fall in a verb's probability that is more than noise
@@ -26,8 +27,8 @@ class Scene:
     end_seconds: float
     evidence: list[Evidence]
     embeddings: list[Embedding]
-    thumbnails: list[Frame]
-    hypotheses: list[Hypothesis]
+    hypotheses: list[Hypothesis] = field(default_factory=list)
+    thumbnails: list[Frame] = field(default_factory=list)
     sure: list[Evidence] = field(default_factory=list)  # what detectors with a few chosen labels are sure of
     label_scores: dict[str, float] | None = None
     follows_cut: bool = False
@@ -35,7 +36,12 @@ class Scene:
     movement: tuple[float, float] | None = None
     verbs: dict[str, float] = field(default_factory=dict)  # seen in motion, or by a detector with labels of its own
     repeats: bool = False  # its picture is that of the scene before
-    actor_events: list[ActorEvent] = field(default_factory=list)
+    actor_statements: list[ActorStatement] = field(default_factory=list)
+    pieces: list["Scene"] = field(default_factory=list)  # of a whole short clip, if they are wanted for search
+
+    @property
+    def shows_somebody(self) -> bool:
+        return bool(self.hypotheses) and not self.hypotheses[0].nobody
 
     @property
     def seconds(self) -> float:
@@ -66,17 +72,34 @@ class Scene:
             self,
             end_seconds=other.end_seconds,
             evidence=strongest([*self.evidence, *other.evidence])[:KEPT_EVIDENCE],
-            embeddings=self.embeddings + other.embeddings,
+            embeddings=thinned(self.embeddings + other.embeddings),
             thumbnails=thumbnails,
             hypotheses=[likeliest_seen[key]._replace(probability=weight / total) for key, weight in likeliest],
             sure=other.sure or self.sure,
             movement=other.movement,
             verbs=other.verbs if other.hypotheses else self.verbs,
             label_scores=highest_scores(self.label_scores, other.label_scores),
-            actor_events=sorted(
-                self.actor_events + other.actor_events, key=lambda event: (not event.leads, -event.prominence)
-            )[:KEPT_ACTOR_EVENTS],
+            actor_statements=sorted(
+                self.actor_statements + other.actor_statements,
+                key=lambda one: (not one.is_interaction, -one.prominence),
+            )[:KEPT_ACTOR_STATEMENTS],
         )
+
+
+def thinned(embeddings: list[Embedding]) -> list[Embedding]:
+    """Of very many, the latest and an even sample of the rest, which takes on their weight."""
+    if len(embeddings) <= 2 * KEPT_EMBEDDINGS * len(encoders := dict.fromkeys(one.encoder for one in embeddings)):
+        return embeddings
+    kept = []
+    for encoder in encoders:
+        if own := [one for one in embeddings[:-RECENT_EMBEDDINGS] if one.encoder == encoder]:
+            totals = np.cumsum([one.weight for one in own])
+            share = totals[-1] / KEPT_EMBEDDINGS
+            places, counts = np.unique(
+                totals.searchsorted(share * (np.arange(KEPT_EMBEDDINGS) + 0.5)), return_counts=True
+            )
+            kept += [replace(own[place], weight=share * count) for place, count in zip(places, counts, strict=True)]
+    return sorted(kept, key=lambda one: one.seconds) + embeddings[-RECENT_EMBEDDINGS:]
 
 
 def highest_scores(first: dict[str, float] | None, second: dict[str, float] | None) -> dict[str, float] | None:
@@ -132,7 +155,7 @@ def likeness(scene: Scene, part: Scene) -> float:
 
 
 def _is_copy(scene: Scene, part: Scene) -> bool:
-    return part.repeats and not part.actor_events and scene.hypotheses is part.hypotheses
+    return part.repeats and not part.actor_statements and scene.hypotheses is part.hypotheses
 
 
 def _sure_labels(scene: Scene) -> set[str]:
@@ -140,7 +163,11 @@ def _sure_labels(scene: Scene) -> set[str]:
 
 
 def _change_seconds(before: Scene, after: Scene) -> float:
-    """When sure evidence comes or goes. Or somebody does, who is too little in view to be seen, but moves."""
+    """The time at which one event gives way to the next, which need not be where their parts meet.
+
+    It is when a sure finding comes or goes. Where somebody comes or goes, it is when the movement starts or stops,
+    since they move before they are far enough in view to be recognised.
+    """
     new = [item.seconds for item in after.sure if item.label not in _sure_labels(before) and item.seconds is not None]
     gone = [
         item.end_seconds or item.seconds + SIGHTING_SECONDS

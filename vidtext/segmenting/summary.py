@@ -8,7 +8,7 @@ from typing import Any
 from vidtext.core.clock import clock
 from vidtext.core.description import Description, Event
 from vidtext.core.evidence import CLIP_SECONDS, Embedding
-from vidtext.segmenting.scenes import Scene, highest_scores
+from vidtext.segmenting.scenes import Scene, highest_scores, thinned
 from vidtext.video.blank import is_card
 
 Action = tuple[int, str | None, str | None]  # priority, verb and object
@@ -37,7 +37,7 @@ def summarise(events: Iterable[Event], *, timeline: bool) -> Description:
         )
         seconds[action] += _length(event)
         longest[action] = max(longest.get(action, event), event, key=_length)
-        embeddings += event.embeddings
+        embeddings = thinned(embeddings + event.embeddings)
         if timeline:
             middle = len(event.thumbnails) // 2
             listed.append(replace(event, thumbnails=event.thumbnails[middle : middle + 1]))

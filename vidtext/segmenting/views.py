@@ -1,15 +1,13 @@
 """Turns a part of a 360-degree video into flat views, the liveliest first."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 import numpy as np
 
-from vidtext.core.evidence import OVERVIEW, Frame, Sampling
+from vidtext.core.evidence import OVERVIEW, Frame, Frames
 from vidtext.video.change import changed_pixels, small_grey
 from vidtext.video.sphere import Panorama
-
-Frames = Mapping[Sampling, list[Frame]]
 
 DIRECTIONS = [(yaw, pitch) for pitch in (0, -40, 40) for yaw in range(0, 360, 30)]
 MAX_VIEWS, MIN_TURN_DEGREES = 5, 60

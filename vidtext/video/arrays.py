@@ -1,7 +1,7 @@
 """Reads frames that the caller has already decoded."""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, islice
 from numbers import Real
 from typing import Any
@@ -13,7 +13,7 @@ from vidtext.core.description import VideoFacts
 from vidtext.core.evidence import Frame, Sampling
 from vidtext.video.bars import PROBE_SIDE_PIXELS, content_box
 from vidtext.video.container import check_size
-from vidtext.video.pictures import Converter, Shot
+from vidtext.video.pictures import Converter, SampledPicture
 from vidtext.video.selection import SLACK_SECONDS, Ticks
 from vidtext.video.unreadable import Unreadable
 
@@ -21,41 +21,49 @@ _BAR_PROBES = 4
 
 
 class ArrayReader:
-    """Bare arrays count as one a second. The duration is that of the frames seen so far."""
+    """Bare arrays count as one a second. The duration is that of the frames seen so far, from the first one's time."""
 
-    def __init__(self, source: Iterable[Any], start_seconds: float, end_seconds: float) -> None:
+    def __init__(
+        self, source: Iterable[Any], start_seconds: float, end_seconds: float, on_frame: Callable[[], object] | None
+    ) -> None:
         if not isinstance(source, Iterable):
             raise Unreadable(f"got {type(source).__name__}; give a path, bytes, a file object, or RGB arrays")
         if (shape := getattr(source, "shape", None)) is not None and len(shape) != 4:
             raise Unreadable(f"the shape is {tuple(shape)}; it must be frames x height x width x 3")
-        self._source = source
+        self._source, self._on_frame = source, on_frame
         self._start_seconds, self._end_seconds = start_seconds, end_seconds
-        self.duration_seconds, self.format = 0.0, VideoFacts(0, 0)
+        self.origin_seconds, self.duration_seconds, self.format = 0.0, 0.0, VideoFacts(0, 0)
         self.warnings: list[str] = []
         self.can_repeat = not isinstance(source, Iterator)
 
-    def shots(self, samplings: Sequence[Sampling]) -> Iterator[Shot]:
+    def plan_skim(self) -> None:
+        """Arrays need no decoding, so there is nothing to save."""
+
+    def sampled_pictures(self, samplings: Sequence[Sampling], skim: object = None) -> Iterator[SampledPicture]:
         rest = self._in_range()
         head = list(islice(rest, _BAR_PROBES))  # a stream cannot be read twice
         probe = Converter(PROBE_SIDE_PIXELS)
         crop = content_box(probe.convert(_picture(frame)) for frame in head)
-        ticks = {s: Ticks(s, self._start_seconds) for s in samplings}
+        ticks = {s: Ticks(s, max(self._start_seconds, self.origin_seconds)) for s in samplings}
         converters = {s: Converter(s.short_side_pixels, crop) for s in samplings}
         for frame in chain(head, rest):
             if due := [sampling for sampling in samplings if ticks[sampling].is_due(frame.seconds)]:
                 for sampling in due:
                     ticks[sampling].serve(frame.seconds)
-                yield Shot(_picture(frame), frame.seconds, 1.0, due, converters)
+                yield SampledPicture(_picture(frame), frame.seconds, 1.0, due, converters)
 
     def _in_range(self) -> Iterator[Frame]:
-        last_seconds, first_seconds = None, 0.0
+        last_seconds = None
         for number, item in enumerate(self._source):
             frame = _checked(item, number)
             if last_seconds is not None and frame.seconds < last_seconds:
                 raise Unreadable(f"frame {number} is at {frame.seconds} s, before the one at {last_seconds} s")
-            self.duration_seconds = frame.seconds + (1 if last_seconds is None else frame.seconds - last_seconds)
-            last_seconds, first_seconds = frame.seconds, first_seconds if number else frame.seconds
-            rate = round(number / (last_seconds - first_seconds), 3) if last_seconds > first_seconds else None
+            if self._on_frame:
+                self._on_frame()
+            self.origin_seconds = self.origin_seconds if number else frame.seconds
+            elapsed = frame.seconds - self.origin_seconds
+            self.duration_seconds = elapsed + (1 if last_seconds is None else frame.seconds - last_seconds)
+            last_seconds, rate = frame.seconds, round(number / elapsed, 3) if elapsed else None
             self.format = VideoFacts(frame.image.shape[1], frame.image.shape[0], rate)
             if frame.seconds >= self._end_seconds - SLACK_SECONDS:
                 if not hasattr(self._source, "__len__"):  # a camera's stream has no end to look for

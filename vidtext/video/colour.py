@@ -12,6 +12,7 @@ _FILTER = Interpolation.BILINEAR  # swscale widens it when shrinking, so it does
 # The numbers of matrices in ITU-T H.273.
 _UNSPECIFIED, _YCGCO, _ICTCP = 2, 8, 14
 _KNOWN_TO_SWSCALE = (0, 1, 2, 4, 5, 6, 7, 9)
+_CHROMA_ZERO = np.array([0, 1 << 15, 1 << 15], np.float32)
 _YCGCO_TO_RGB = np.array([[1, -1, 1], [1, 1, 0], [1, -1, -1]])
 # ITU-R BT.2100 gives these from L'M'S' to ICtCp.
 _PQ_TO_LMS = np.linalg.inv(np.array([[2048, 2048, 0], [6610, -13613, 7003], [17933, -17390, -543]]) / 4096)
@@ -41,7 +42,7 @@ def to_rgb(
     if matrix is not None and picture.colorspace in (_YCGCO, _ICTCP):  # swscale only scales these
         is_ictcp = picture.colorspace == _ICTCP
         ranges = {"src_color_range": picture.color_range or ColorRange.MPEG, "dst_color_range": ColorRange.JPEG}
-        planes = scaled("yuv444p16le", dst_colorspace=matrix, **ranges) - np.float32([0, 1 << 15, 1 << 15])
+        planes = scaled("yuv444p16le", dst_colorspace=matrix, **ranges) - _CHROMA_ZERO
         inverse = (_HLG_TO_LMS if is_hlg else _PQ_TO_LMS) if is_ictcp else _YCGCO_TO_RGB
         wide = (planes @ inverse.T.astype(np.float32)).clip(0, 0xFFFF).astype(np.uint16)
         return tone_map(wide, hlg=is_hlg, lms=is_ictcp) if is_hdr or is_ictcp else (wide >> 8).astype(np.uint8)

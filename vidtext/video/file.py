@@ -17,7 +17,7 @@ from vidtext.video.decoding import Damaged, DecodedPicture, Decoder
 from vidtext.video.framing import Framing
 from vidtext.video.halving import Halves
 from vidtext.video.packets import EncodedPicture, Packets
-from vidtext.video.pictures import Converter, Shot, shown_size
+from vidtext.video.pictures import Converter, SampledPicture, shown_size
 from vidtext.video.playlists import count_missing_segments
 from vidtext.video.selection import mark_wanted
 from vidtext.video.skimming import Skim, plan_skim
@@ -28,7 +28,7 @@ _TOO_DAMAGED = "it is too damaged: none of its frames can be decoded"
 
 
 class FileReader:
-    can_repeat = True
+    can_repeat, origin_seconds = True, 0.0
 
     def __init__(
         self,
@@ -42,7 +42,6 @@ class FileReader:
     ) -> None:
         self._path, self._keep_bars, self._track = path, keep_bars, track
         self.format = VideoFacts(0, 0)
-        self.skim: Skim | None = None
         self._range = (start_seconds, end_seconds)
         self._threads = threads
         self._on_packet = on_packet
@@ -92,9 +91,9 @@ class FileReader:
             return plan_skim(sound(packets), context.width * context.height, self._range[0])
         return None
 
-    def shots(self, samplings: Sequence[Sampling]) -> Iterator[Shot]:
+    def sampled_pictures(self, samplings: Sequence[Sampling], skim: Skim | None = None) -> Iterator[SampledPicture]:
         converters: dict[Sampling, Converter] = {}
-        with closing(self._best_pictures(samplings)) as pictures:
+        with closing(self._best_pictures(samplings, skim)) as pictures:
             for decoded in pictures:
                 if not converters:
                     width, height = shown_size(decoded.picture, decoded.pixel_aspect)
@@ -105,16 +104,17 @@ class FileReader:
                     max(decoded.seconds, self._range[0]),
                     sorted(decoded.wanted_by, key=samplings.index),
                 )
-                halves = Halves(decoded.picture) if self.skim else None
-                yield Shot(decoded.picture, seconds, decoded.pixel_aspect, wanted_by, converters, halves)
+                yield SampledPicture(
+                    decoded.picture, seconds, decoded.pixel_aspect, wanted_by, converters, Halves(decoded.picture)
+                )
         if not converters and self._range[0] < max(self.duration_seconds, 1e-6):
             raise Unreadable(_TOO_DAMAGED if self._damage.faults else "none of its frames can be decoded")
 
-    def _best_pictures(self, samplings: Sequence[Sampling]) -> Generator[DecodedPicture, None, None]:
+    def _best_pictures(self, samplings: Sequence[Sampling], skim: Skim | None) -> Generator[DecodedPicture, None, None]:
         for lenient in (False, True):
             self._damage = damage = DamageCounter(lenient)
             served = served_before_damage = False
-            with closing(self._decode(samplings, damage, self.skim)) as pictures:
+            with closing(self._decode(samplings, damage, skim)) as pictures:
                 for decoded in pictures:
                     served = True
                     served_before_damage |= not damage.faults
@@ -130,7 +130,7 @@ class FileReader:
         yield converter.convert(first.picture, first.pixel_aspect)
         span_seconds = max(min(self._range[1], self.duration_seconds) - self._range[0], 0.1)
         probes = Sampling(_BAR_PROBES / span_seconds, PROBE_SIDE_PIXELS, tolerance_seconds=span_seconds)
-        for later in self._decode([probes], DamageCounter(), self.skim and self.skim.keyframes_only(), first.seconds):
+        for later in self._decode([probes], DamageCounter(), None, first.seconds):
             yield converter.convert(later.picture, later.pixel_aspect)
 
     def _decode(

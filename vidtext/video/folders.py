@@ -12,7 +12,7 @@ import av
 
 from vidtext.core.errors import InputError
 from vidtext.video.container import open_stream
-from vidtext.video.playlists import is_playlist, read_playlist
+from vidtext.video.playlists import is_playlist, is_saved_stream, read_playlist
 from vidtext.video.unreadable import Unreadable
 
 log = logging.getLogger(__name__)
@@ -134,7 +134,7 @@ def only_playlist_in(folder: str | os.PathLike[str]) -> Path | None:
 def is_video(file: Path) -> bool:
     """By its suffix or, where that does not tell, by its header."""
     suffix = file.suffix.lower()
-    return suffix in VIDEO_SUFFIXES or (suffix not in _OTHER_SUFFIXES and _has_pictures(file))
+    return suffix in VIDEO_SUFFIXES or is_saved_stream(file) or (suffix not in _OTHER_SUFFIXES and _has_pictures(file))
 
 
 def is_sound_only(cause: Exception) -> bool:

@@ -5,6 +5,7 @@ import cv2
 import numpy as np
 
 _FORMATS = ("yuv420p", "yuvj420p")
+_MIN_SHRINK = 2.5  # a half that is hardly larger than the frame would make the frame softer
 
 
 class Halves:
@@ -17,7 +18,10 @@ class Halves:
         level, picture = 0, self._levels[0]
         if picture.format.name not in _FORMATS or picture.interlaced_frame:
             return picture
-        while picture.width >= 2 * width and picture.height >= 2 * height and not (picture.width | picture.height) % 4:
+        while (
+            min(picture.width / width, picture.height / height) >= _MIN_SHRINK
+            and not (picture.width | picture.height) % 4
+        ):
             if (level := level + 1) == len(self._levels):
                 self._levels.append(_halved(picture))
             picture = self._levels[level]

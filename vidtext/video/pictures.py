@@ -13,7 +13,9 @@ from vidtext.video.colour import implied_matrix, to_rgb
 from vidtext.video.container import check_size
 from vidtext.video.cropping import filtered
 from vidtext.video.halving import Halves
+from vidtext.video.skimming import Gap
 from vidtext.video.sphere import OVERSAMPLING, Panorama, projection_of
+from vidtext.video.unreadable import named_errors
 
 # By AVStereo3DType: into how many columns and rows of eyes the picture is divided.
 _EYE_LAYOUTS = {1: (2, 1), 2: (1, 2)}
@@ -32,7 +34,7 @@ class Converter:
 
     def convert(self, picture: av.VideoFrame, pixel_aspect: float = 1.0, halves: Halves | None = None) -> np.ndarray:
         check_size(picture.width, picture.height)
-        self._orientation = self._orientation or _orientation(picture)
+        self._orientation = self._orientation or orientation_of(picture)
         sideways, row_step, column_step = self._orientation
         self._eyes = across, down = (1, 1) if self._both_eyes else _eye_layout(picture) or self._eyes
         width, height = self._scaled_size(*_eye_size(picture, pixel_aspect, across, down), sideways)
@@ -81,7 +83,7 @@ class Converter:
         return to_rgb(self._scaler, picture, width, height, matrix)
 
 
-class Shot(NamedTuple):
+class SampledPicture(NamedTuple):
     """A decoded picture, which can be made into a frame for any sampling of its pass."""
 
     picture: av.VideoFrame
@@ -89,21 +91,24 @@ class Shot(NamedTuple):
     pixel_aspect: float
     wanted_by: list[Sampling]
     converters: dict[Sampling, Converter]
-    halves: Halves | None = None  # they give a slightly softer frame, so only a skim has them
+    halves: Halves | None = None
+    source_name: str = ""  # for errors
+    gap: Gap | None = None  # set if a skim passed over the pictures before it
 
     def frame(self, sampling: Sampling) -> Frame:
         converter = self.converters[sampling]
-        image = converter.convert(self.picture, self.pixel_aspect, self.halves)
-        if projection := projection_of(self.picture):
-            sphere = converter.for_sphere.convert(self.picture, self.pixel_aspect)
-            return Panorama(image, self.seconds, sphere, projection)
+        with named_errors(self.source_name):
+            image = converter.convert(self.picture, self.pixel_aspect, self.halves)
+            if projection := projection_of(self.picture):
+                sphere = converter.for_sphere.convert(self.picture, self.pixel_aspect)
+                return Panorama(image, self.seconds, sphere, projection)
         return Frame(image, self.seconds, region=converter.region)
 
 
 def shown_size(picture: av.VideoFrame, pixel_aspect: float) -> tuple[int, int]:
     """Its width and height, upright and with square pixels."""
     width, height = round(picture.width * pixel_aspect), picture.height
-    return (height, width) if _orientation(picture)[0] else (width, height)
+    return (height, width) if orientation_of(picture)[0] else (width, height)
 
 
 def _whole_line_pairs(picture: av.VideoFrame) -> av.VideoFrame:
@@ -125,7 +130,7 @@ def _eye_size(picture: av.VideoFrame, pixel_aspect: float, across: int, down: in
     return (width, height) if is_squeezed else (width / across, height / down)
 
 
-def _orientation(picture: av.VideoFrame) -> tuple[bool, int, int]:
+def orientation_of(picture: av.VideoFrame) -> tuple[bool, int, int]:
     """Whether to swap the axes, then the steps along rows and columns: any quarter turn or mirror."""
     matrix = picture.side_data.get("DISPLAYMATRIX")
     if matrix is None:

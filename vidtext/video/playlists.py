@@ -15,7 +15,10 @@ from vidtext.video.unreadable import Unreadable
 
 SUFFIX = ".m3u8"
 MAX_BYTES = 64 << 20  # about a million segments
-_OUTSIDE = "it is a playlist that names {!r}; vidtext opens no URL, and no file outside the playlist's folder"
+
+
+class NotSaved(Unreadable):
+    """The playlist is of a stream that is elsewhere."""
 
 
 class Segment(NamedTuple):
@@ -34,7 +37,15 @@ def is_playlist(path: str | os.PathLike[str]) -> bool:
     if Path(path).suffix.lower() != SUFFIX or not os.path.isfile(path):  # noqa: PTH113 (Path.is_file can raise)
         return False
     with Path(path).open("rb") as file:
-        return file.read(256).lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"#EXT")
+        return b"\n#EXT-X-" in file.read(4096)  # a media player's list of whole videos has no such tag
+
+
+def is_saved_stream(path: Path) -> bool:
+    """Whether it is an HLS playlist with its segments beside it. A damaged one counts, so that it is reported."""
+    try:
+        return is_playlist(path) and bool(read_playlist(path).segments)
+    except (Unreadable, OSError) as error:
+        return not isinstance(error, NotSaved)
 
 
 def count_missing_segments(path: str) -> int:
@@ -68,8 +79,9 @@ def _segments(path: Path, parsed: Any) -> Playlist:
     if any(key and key.method != "NONE" for key in parsed.keys):
         raise Unreadable("it is a playlist of encrypted segments")
     headers = list(dict.fromkeys((one.uri, one.byterange) for one in parsed.segment_map))
-    if len(headers) > 1:
-        raise Unreadable("it is a playlist that joins MP4 streams with different headers; join them with ffmpeg first")
+    if len(headers) > 1 or (headers and any(one.discontinuity for one in parsed.segments[1:])):
+        # FFmpeg would drop the fragments whose times go back.
+        raise Unreadable("it is a playlist that joins several MP4 streams; save it as one video with ffmpeg first")
     segments, missing = list[Segment](), 0
     for uri, byte_range in (*headers, *((one.uri, one.byterange) for one in parsed.segments if one.uri)):
         if not (file := _inside(path, uri)).is_file():
@@ -89,7 +101,9 @@ def _inside(playlist: Path, uri: str) -> Path:
     name = uri if os.path.lexists(playlist.parent / uri) else unquote(uri.partition("?")[0])
     file = playlist.parent / name
     if "://" in uri or "\0" in name or not Path(os.path.realpath(file)).is_relative_to(playlist.parent.resolve()):
-        raise Unreadable(_OUTSIDE.format(uri[:80]))
+        raise NotSaved(
+            f"it is a playlist that names {uri[:80]!r}; vidtext opens no URL, and no file outside the playlist's folder"
+        )
     return Path(os.path.normpath(file))
 
 

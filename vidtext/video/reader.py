@@ -3,34 +3,31 @@
 import math
 import os
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager
-from functools import partial
+from contextlib import ExitStack, closing
 from typing import IO, Self
 
-import av
 import numpy as np
 
 from vidtext.core.description import VideoFacts
-from vidtext.core.errors import InputError, VideoError
+from vidtext.core.errors import InputError
 from vidtext.core.evidence import Frame, Sampling
 from vidtext.core.parallel import usable_cores
 from vidtext.video.arrays import ArrayReader
 from vidtext.video.file import FileReader
 from vidtext.video.folders import only_playlist_in
-from vidtext.video.pictures import Shot
+from vidtext.video.pictures import SampledPicture
 from vidtext.video.skimming import Skim
 from vidtext.video.spooling import is_stream, spooled
-from vidtext.video.unreadable import Unreadable
+from vidtext.video.unreadable import Unreadable, named_errors
 
 Source = str | os.PathLike[str] | bytes | IO[bytes] | np.ndarray | Iterable[np.ndarray] | Iterable[Frame]
-Draw = Callable[[Sampling], Frame]
 
 
 class Video:
     """A clip, or its part from `start_seconds` up to `end_seconds`. Times count from the whole video's start.
 
     A file is opened when it is first read. Whatever is wrong with it is a VideoError, "PATH: cause".
-    `on_progress` is called for each packet read from a file, as a sign that work goes on.
+    `on_progress` is called for each packet or array that is read, as a sign that work goes on.
     `track` chooses among a file's video tracks, which count from 1.
     """
 
@@ -47,10 +44,9 @@ class Video:
     ) -> None:
         check_track(track)
         start, end = check_range(start_seconds, end_seconds)
-        self.start_seconds, self._end_limit_seconds = start, end
+        self._start_limit_seconds, self._end_limit_seconds = start, end
         self._passes = ExitStack()
         self.end_seconds = start  # where the frames read so far end
-        self.skim: Skim | None = None  # that of the latest pass
         self._reader: FileReader | ArrayReader
         self._name = name_of(source)
         with named_errors(self._name):
@@ -59,13 +55,18 @@ class Video:
                 options = threads or usable_cores(), on_progress, keep_bars, track
                 self._reader = FileReader(os.fspath(only_playlist_in(source) or source), start, end, *options)
             else:
-                self._reader = ArrayReader(source, start, end)
+                self._reader = ArrayReader(source, start, end, on_progress)
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
         self._passes.close()
+
+    @property
+    def start_seconds(self) -> float:
+        """Frames that come with their own times start at the first one's, which is known once it has been read."""
+        return max(self._start_limit_seconds, self._reader.origin_seconds)
 
     @property
     def duration_seconds(self) -> float:
@@ -90,42 +91,30 @@ class Video:
 
     def frames(self, samplings: Sequence[Sampling]) -> Iterator[tuple[Sampling, Frame]]:
         """One pass in time order that serves every sampling. Equal samplings are served once."""
-        return ((sampling, draw(sampling)) for wanted_by, draw in self.shots(samplings) for sampling in wanted_by)
+        pictures = self.sampled_pictures(samplings)
+        return ((sampling, picture.frame(sampling)) for picture in pictures for sampling in picture.wanted_by)
 
-    def shots(self, samplings: Sequence[Sampling], *, skim: bool = False) -> Iterator[tuple[list[Sampling], Draw]]:
-        """Once for each picture: the samplings that want it, and a function from sampling to frame.
+    def sampled_pictures(self, samplings: Sequence[Sampling], skim: Skim | None = None) -> Iterator[SampledPicture]:
+        """Once for each picture that some sampling wants. With a `skim`, only for the pictures that it plans."""
+        return self._passes.enter_context(closing(self._sampled_pictures(list(dict.fromkeys(samplings)), skim)))
 
-        With `skim`, most of a large file is passed over, and `self.skim` says what is not.
-        """
-        return self._passes.enter_context(closing(self._shots(list(dict.fromkeys(samplings)), skim)))
-
-    def _draw(self, shot: Shot, sampling: Sampling) -> Frame:
+    def plan_skim(self) -> Skim | None:
+        """None if it is better read in full."""
         with named_errors(self._name):
-            return shot.frame(sampling)
+            return self._reader.plan_skim()
 
-    def _shots(self, samplings: list[Sampling], skim: bool) -> Generator[tuple[list[Sampling], Draw], None, None]:
-        start, served = self.start_seconds, False
+    def _sampled_pictures(self, samplings: list[Sampling], skim: Skim | None) -> Generator[SampledPicture, None, None]:
+        served, reader = False, self._reader
         with named_errors(self._name):
-            reader = self._reader
-            if isinstance(reader, FileReader):
-                self.skim = reader.skim = reader.plan_skim() if skim else None
-            for shot in reader.shots(samplings):
-                self.end_seconds, served = shot.seconds, True
-                yield shot.wanted_by, partial(self._draw, shot)
+            for picture in reader.sampled_pictures(samplings, skim):
+                self.end_seconds, served = picture.seconds, True
+                yield picture._replace(source_name=self._name, gap=skim.gaps.get(picture.seconds) if skim else None)
             if not served:
-                raise Unreadable(f"it has no frame from {start:g} s on: it is {self.duration_seconds:.1f} s long")
-            self.end_seconds = max(self.end_seconds, min(self._end_limit_seconds, self.duration_seconds))
-
-
-@contextmanager
-def named_errors(name: str) -> Iterator[None]:
-    """Whatever is wrong with a source comes out as a VideoError that starts with its name."""
-    try:
-        yield
-    except Unreadable as error:
-        raise VideoError(f"{name}: {error}") from error
-    except av.FFmpegError as error:
-        raise VideoError(f"{name}: it cannot be decoded ({error.strerror})") from error
+                raise Unreadable(
+                    f"it has no frame from {self.start_seconds:g} s on: it is {self.duration_seconds:.1f} s long"
+                )
+            last_seconds = reader.origin_seconds + self.duration_seconds
+            self.end_seconds = max(self.end_seconds, min(self._end_limit_seconds, last_seconds))
 
 
 def name_of(source: Source) -> str:

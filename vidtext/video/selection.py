@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 
 from vidtext.core.evidence import Sampling
+from vidtext.core.fingerprint import FINGERPRINT_SAMPLING
 from vidtext.video.packets import REORDER_PACKETS, EncodedPicture
 from vidtext.video.skimming import Skim
 
@@ -38,9 +39,10 @@ class _Chooser:
         self._reach_seconds = min(sampling.tolerance_seconds, 0.5 / sampling.frames_per_second)
         self.best: EncodedPicture | None = None
 
-    def offer(self, picture: EncodedPicture, *, is_only_chance: bool = False) -> None:
-        if is_only_chance and not self._reach_seconds and not self._ticks.is_due(picture.seconds):
-            picture.wanted_by.append(self._sampling)  # a keyframe that may be all that is seen of its shot
+    def offer(self, picture: EncodedPicture, *, is_single: bool = False) -> None:
+        """A skim's single picture may be all that is seen of its shot, so it serves even when no tick is due."""
+        if is_single and not self._reach_seconds and not self._ticks.is_due(picture.seconds):
+            picture.wanted_by.append(self._sampling)
             return
         if self.best and picture.seconds >= self._ticks.next_seconds + self._reach_seconds - SLACK_SECONDS:
             self._take(self.best)
@@ -73,7 +75,6 @@ def mark_wanted(
 ) -> Iterator[EncodedPicture]:
     """Pass pictures on in decoding order, with `wanted_by` filled in. Reading stops soon after the end."""
     choosers = [_Chooser(sampling, start_seconds) for sampling in samplings]
-    end_seconds = min(end_seconds, skim.end_seconds) if skim else end_seconds
     waiting: deque[EncodedPicture] = deque()
 
     def remember() -> Iterator[EncodedPicture]:
@@ -96,7 +97,8 @@ def mark_wanted(
                 break
             for sampling, chooser in zip(samplings, choosers, strict=True):
                 if not skim or skim.serves(sampling, picture.seconds):
-                    chooser.offer(picture, is_only_chance=bool(skim and picture.seconds in skim.glances))
+                    is_single = bool(skim and picture.seconds in skim.single_times) and sampling != FINGERPRINT_SAMPLING
+                    chooser.offer(picture, is_single=is_single)
             last_seconds = picture.seconds
         undecided = [picture, *(chooser.best for chooser in choosers if chooser.best)]
         settled_seconds = min(candidate.seconds for candidate in undecided)

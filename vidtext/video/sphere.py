@@ -40,7 +40,9 @@ class Panorama(Frame):
         side = min(self.image.shape[:2])
         across, down = _view_map(self.projection, *self.sphere.shape[:2], side, yaw_degrees, pitch_degrees)
         border = cv2.BORDER_WRAP if self.projection.covered == WHOLE else cv2.BORDER_CONSTANT
-        return Frame(cv2.remap(self.sphere, across, down, cv2.INTER_LINEAR, borderMode=border), self.seconds)
+        return Frame(
+            cv2.remap(self.sphere, across, down, cv2.INTER_LINEAR, borderMode=border), self.seconds, shot=self.shot
+        )
 
 
 def projection_of(picture: av.VideoFrame) -> Projection | None:
@@ -63,7 +65,7 @@ def _view_map(
     turn = _rotation(*projection.pose_degrees).T @ _rotation(yaw_degrees, pitch_degrees)
     rays = np.dstack([right, up, np.ones_like(up)]) @ turn.T
     across, down = _on_cube(rays, columns / 3) if projection.is_cube else _on_equirectangle(rays, projection.covered)
-    return np.float32(across * columns - 0.5), np.float32(np.clip(down * rows - 0.5, 0, rows - 1))
+    return (across * columns - 0.5).astype(np.float32), (down * rows - 0.5).clip(0, rows - 1).astype(np.float32)
 
 
 def _on_equirectangle(rays: np.ndarray, covered: Box) -> tuple[np.ndarray, np.ndarray]:

@@ -14,7 +14,7 @@ from vidtext.collection.cutting.private_data import PrivateDataFilter
 from vidtext.collection.cutting.rendering import Renderer
 from vidtext.collection.cutting.source import EVERY_PICTURE, TICK, Clip, Track
 from vidtext.core.parallel import usable_cores
-from vidtext.video.pictures import Shot
+from vidtext.video.pictures import SampledPicture
 from vidtext.video.selection import SLACK_SECONDS
 from vidtext.video.unreadable import Unreadable
 
@@ -31,15 +31,15 @@ class EncodedPictures:
     def __init__(self, clip: Clip, start_seconds: float, end_seconds: float, *, upright: bool) -> None:
         self._start_seconds, self._end_limit_seconds = start_seconds, end_seconds
         self._reader = clip.reader(max(0, start_seconds - _LOOK_BACK_SECONDS), end_seconds, usable_cores())
-        self._shots = self._on_screen()
-        self._first = next(self._shots)
+        self._pictures = self._on_screen()
+        self._first = next(self._pictures)
         # An encoder may tag only its keyframes, and the video starts with one.
-        self.tags = DisplayTags([self._first.picture, *([clip.first_shot().picture] if start_seconds else [])])
+        self.tags = DisplayTags([self._first.picture, *([clip.first_picture().picture] if start_seconds else [])])
         self._renderer = Renderer(self._first, self.tags, upright=upright)
         self._rate = Fraction(self._reader.format.frames_per_second or 25).limit_denominator(1001)
 
     def close(self) -> None:
-        self._shots.close()
+        self._pictures.close()
 
     def end_seconds(self) -> float:
         """Where the span ends, or the video if that is sooner."""
@@ -65,34 +65,34 @@ class EncodedPictures:
     def _frames(self) -> Iterator[av.VideoFrame]:
         repeat_ticks = round(max(_REPEAT_SECONDS, float(1 / self._rate)) / TICK)
         ticks = 0
-        for shot, following in pairwise(chain([self._first], self._shots, [None])):
-            assert shot is not None
-            until = round(((following.seconds if following else self._last_end(shot)) - self._start_seconds) / TICK)
+        for sampled, following in pairwise(chain([self._first], self._pictures, [None])):
+            assert sampled is not None
+            until = round(((following.seconds if following else self._last_end(sampled)) - self._start_seconds) / TICK)
             until = max(until, ticks + 1)
-            frame = self._renderer.render(shot)
+            frame = self._renderer.render(sampled)
             frame.pict_type, frame.time_base = PictureType.NONE, TICK  # else x264 takes the source's type as an order
             while ticks < until:
                 frame.pts, frame.duration = ticks, repeat_ticks if until - ticks >= 2 * repeat_ticks else until - ticks
                 ticks += frame.duration
                 yield frame
 
-    def _last_end(self, last: Shot) -> float:
+    def _last_end(self, last: SampledPicture) -> float:
         """A cut lasts at least one frame. The video's length is not asked for needlessly: that may read all of it."""
         frame_seconds = float(1 / self._rate)
         reaches_end = last.seconds + frame_seconds + SLACK_SECONDS >= self._end_limit_seconds
         return max(self._end_limit_seconds if reaches_end else self.end_seconds(), self._start_seconds + frame_seconds)
 
-    def _on_screen(self) -> Generator[Shot, None, None]:
+    def _on_screen(self) -> Generator[SampledPicture, None, None]:
         """The picture that is on screen at the start, and those that follow it."""
         start, held, started = self._start_seconds, None, False
-        for shot in self._reader.shots([EVERY_PICTURE]):
-            if shot.seconds < start - SLACK_SECONDS:
-                held = shot
+        for sampled in self._reader.sampled_pictures([EVERY_PICTURE]):
+            if sampled.seconds < start - SLACK_SECONDS:
+                held = sampled
                 continue
-            if held and shot.seconds - start > _FLASH_SECONDS:
+            if held and sampled.seconds - start > _FLASH_SECONDS:
                 yield held
             held, started = None, True
-            yield shot
+            yield sampled
         if not started:
             if not held or self._reader.duration_seconds <= start:
                 raise Unreadable(

@@ -52,7 +52,7 @@ class RemuxedPictures:
 
 def plan_remux(clip: Clip) -> RemuxedPictures | None:
     """Reads every packet, and decodes only the first. None if the video must be encoded."""
-    first = clip.first_shot().picture
+    first = clip.first_picture().picture
     with open_stream(*clip) as stream:
         codec = stream.codec_context.codec.canonical_name
         if codec not in CODECS or has_alpha(first) or any(hidden_margins(stream)):

@@ -10,7 +10,7 @@ from vidtext.collection.cutting.display_tags import DisplayTags
 from vidtext.video.colour import BACKDROP_LEVEL, has_alpha, implied_matrix, to_rgb
 from vidtext.video.container import check_size
 from vidtext.video.cropping import filtered
-from vidtext.video.pictures import Shot, _orientation
+from vidtext.video.pictures import SampledPicture, orientation_of
 
 # The numbers of matrices, primaries and transfers in ITU-T H.273.
 _BT709, _UNSPECIFIED, _PAL, _NTSC, _YCGCO, _BT2020, _ICTCP = 1, 2, 5, 6, 8, 9, 14
@@ -22,7 +22,7 @@ _BLEND_FIELDS = ":".join(f"{plane}m=0 1 0 0 2 0 0 1 0:{plane}rdiv=0.25" for plan
 class Renderer:
     """The first picture decides the size and the kind of colour. HDR stays HDR, in 10 bits."""
 
-    def __init__(self, first: Shot, tags: DisplayTags, *, upright: bool) -> None:
+    def __init__(self, first: SampledPicture, tags: DisplayTags, *, upright: bool) -> None:
         picture, self._tags = first.picture, tags
         self._size = _even(picture.width * first.pixel_aspect), _even(picture.height)
         self._is_hdr, self._matrix = _is_hdr(picture), _matrix_to_write(picture)
@@ -32,7 +32,7 @@ class Renderer:
         self._transfer = _BT709 if picture.color_trc in _UNKNOWN else picture.color_trc
         # Turning the pixels would make the tags for 360 degrees and stereo untrue.
         self._is_turned = upright and not tags.describe_layout
-        self._sideways, row_step, column_step = _orientation(picture) if self._is_turned else (False, 1, 1)
+        self._sideways, row_step, column_step = orientation_of(picture) if self._is_turned else (False, 1, 1)
         steps = {
             ("transpose", "cclock_flip"): self._sideways,
             ("vflip", ""): row_step < 0,
@@ -49,10 +49,10 @@ class Renderer:
         if not self._is_turned:
             stream.set_display_matrix(self._tags.display_matrix())
 
-    def render(self, shot: Shot) -> av.VideoFrame:
-        picture, matrix = shot.picture, implied_matrix(shot.picture)
+    def render(self, sampled: SampledPicture) -> av.VideoFrame:
+        picture, matrix = sampled.picture, implied_matrix(sampled.picture)
         check_size(picture.width, picture.height)
-        width, height = self._fitted(picture.width * shot.pixel_aspect, picture.height)
+        width, height = self._fitted(picture.width * sampled.pixel_aspect, picture.height)
         if picture.interlaced_frame:
             picture = filtered(picture, ("setfield", "prog"), ("convolution", _BLEND_FIELDS))
         if self._is_hdr and has_alpha(picture):

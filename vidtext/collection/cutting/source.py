@@ -11,7 +11,7 @@ import av
 from vidtext.core.evidence import Sampling
 from vidtext.video.container import MAX_SIDE_PIXELS
 from vidtext.video.file import FileReader
-from vidtext.video.pictures import Shot
+from vidtext.video.pictures import SampledPicture
 
 EVERY_PICTURE = Sampling(frames_per_second=10_000, short_side_pixels=MAX_SIDE_PIXELS)
 TICK = Fraction(1, 120_000)  # seconds; a frame lasts a whole number of these at every common rate
@@ -26,7 +26,7 @@ class Clip(NamedTuple):
     def reader(self, start_seconds: float, end_seconds: float, threads: int) -> FileReader:
         return FileReader(self.path, start_seconds, end_seconds, threads, None, keep_bars=True, track=self.track)
 
-    def first_shot(self) -> Shot:
-        shots = (shot for shot in self.reader(0, math.inf, threads=1).shots([EVERY_PICTURE]))
-        with closing(shots):
-            return next(shots)
+    def first_picture(self) -> SampledPicture:
+        pictures = (sampled for sampled in self.reader(0, math.inf, threads=1).sampled_pictures([EVERY_PICTURE]))
+        with closing(pictures):
+            return next(pictures)

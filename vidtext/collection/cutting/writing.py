@@ -18,7 +18,8 @@ from vidtext.collection.cutting.remuxed_pictures import plan_remux
 from vidtext.collection.cutting.source import Clip, Track
 from vidtext.core.files import writing
 from vidtext.video.folders import only_playlist_in
-from vidtext.video.reader import check_range, check_track, named_errors
+from vidtext.video.reader import check_range, check_track
+from vidtext.video.unreadable import named_errors
 
 # FFmpeg writes the tags for 360 degrees, stereo and Dolby Vision only if it may go beyond the standard.
 # With bitexact, it leaves out its own name.

@@ -56,22 +56,11 @@ def by_detector(evidence: Iterable[Evidence], reader: LabelReader) -> dict[str |
     return dict(all_findings)
 
 
-def classifiers_of(evidence: Sequence[Evidence]) -> dict[str | None, Evidence]:
-    """Activities whose probabilities sum to 1 are one classifier's classes. This gives each such detector's winner."""
-    classes: dict[str | None, list[Evidence]] = defaultdict(list)
-    for item in evidence:
-        if item.kind == "activity":
-            classes[item.detector].append(item)
-    return {
-        detector: max(items, key=lambda item: item.probability)
-        for detector, items in classes.items()
-        if len(items) > 1 and math.isclose(sum(item.probability for item in items), 1, abs_tol=1e-3)
-    }
-
-
 def winners_only(evidence: Sequence[Evidence]) -> list[Evidence]:
-    winners = classifiers_of(evidence)
-    won = (item for item in evidence if item.kind != "activity" or winners.get(item.detector, item) is item)
+    """Of a classifier's classes, only the likeliest for each actor, and that only if it names an event."""
+    classes = sorted((item for item in evidence if item.exclusive), key=lambda item: -item.probability)
+    winners = {(item.detector, item.kind, item.doer): item for item in reversed(classes)}
+    won = (item for item in evidence if not item.exclusive or winners[item.detector, item.kind, item.doer] is item)
     return [item for item in won if not item.is_background]
 
 

@@ -41,7 +41,7 @@ class Observation:
         for item in sorted(evidence, key=lambda item: -item.probability):
             score = math.log(item.probability + 1e-9) / LOG_ODDS_PER_SCORE if item.score is None else item.score
             if item.kind == "activity":
-                found = self.phrases if item.end_seconds is None else self.movements
+                found = self.movements if item.in_motion else self.phrases
                 found.setdefault(reader.activity(item.label)[:3], Label(item, score))
             else:
                 self.nouns.setdefault(reader.noun(item.label), Label(item, score))

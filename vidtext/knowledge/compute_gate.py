@@ -8,12 +8,12 @@ import numpy as np
 FILE = "effort.npz"
 
 
-class Effort(NamedTuple):
+class ComputeGate(NamedTuple):
     least_novelty: float  # of a further frame's colours, for it to be encoded
     motion: np.ndarray  # a picture's dot product with all but the last, plus the last: above 0 if motion matters
 
     @classmethod
-    def load(cls, path: Path) -> "Effort":
+    def load(cls, path: Path) -> "ComputeGate":
         with np.load(path) as arrays:
             return cls(float(arrays["least_novelty"]), arrays["motion"])
 

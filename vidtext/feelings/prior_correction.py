@@ -39,14 +39,14 @@ class Weights(NamedTuple):
         (folder / FILE).write_text(json.dumps(self._asdict()) + "\n", encoding="utf-8")
 
 
-class Habit:
+class PriorCorrection:
     def __init__(self, states: Sequence[str], log_baseline: np.ndarray, weights: Weights) -> None:
         baseline, self._weights = normalized(np.exp(log_baseline)), weights
         self._factors, self._is_neutral = np.where(np.isin(states, BODILY), weights.bodily, 1), np.isin(states, NEUTRAL)
         usual = [weights.usual.get(state, share) for state, share in zip(states, baseline.tolist(), strict=True)]
         self._usual = normalized(self._factors * usual)
         self._excess = weights.habit * np.maximum(self._usual - baseline, 0)
-        self._is_habit = np.arange(len(states)) == (self._usual - baseline).argmax()
+        self._is_prior_correction = np.arange(len(states)) == (self._usual - baseline).argmax()
 
     def removed_from(self, reported: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The final probabilities along the last axis, and whether they are weak."""
@@ -57,7 +57,7 @@ class Habit:
         is_weak = (distance < weights.min_distance) & (lead < weights.min_lead) & self._is_neutral.any()
         # A neutral state then just leads. The nearer to usual, the more the others gain from the most habitual state.
         lifts = reported / self._usual * self._is_neutral + 1e-30
-        moved = own * self._is_habit * (2 - 2 * distance / weights.min_distance).clip(0, 1)
+        moved = own * self._is_prior_correction * (2 - 2 * distance / weights.min_distance).clip(0, 1)
         weak = own - moved + moved.sum(axis=-1, keepdims=True) * normalized(lifts)
         np.put_along_axis(weak, lifts.argmax(axis=-1, keepdims=True), NEUTRAL_LEAD * lead, -1)
         return pruned(np.where(is_weak, weak, own), weights.gamma), is_weak[..., 0]

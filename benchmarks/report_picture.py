@@ -10,7 +10,8 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.browsing import chromium
-from benchmarks.measuring import EXAMPLE, ROOT, vidtext
+from benchmarks.measuring import vidtext
+from scripts.paths import EXAMPLE, ROOT
 
 PHOTOGRAPHS = {
     "cat": "chelsea.png",

@@ -1,6 +1,6 @@
 """A preset is a choice of the pipeline's parts."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from vidtext.core.errors import InputError
@@ -16,8 +16,7 @@ from vidtext.wording.realizer import Realizer
 class Preset:
     detectors: tuple[str, ...]  # their entry points' names
     detail_detectors: tuple[str, ...]  # these join them for --detail
-    # It is also given the names of the open-vocabulary detectors.
-    planner: Callable[[Knowledge, Wording, Collection[str]], Planner]
+    planner: Callable[[Knowledge, Wording, bool], Planner]  # it is also told whether any detector is open-vocabulary
     realizer: Callable[[Knowledge], Realizer]
     feelings: str  # one of feelings.MODELS
 

@@ -1,0 +1,1 @@
+"""Runs the stages in order. `video_pass.py` is the place to start reading."""
