@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from vidtext import Evidence, Frame, ModelError, Settings
-from vidtext.detection.toolkit import trained_file
+from vidtext.detection.toolkit import softmax, trained_file
 from vidtext.models.siglip import Encoder, pool
 from vidtext.models.xclip import VideoEncoder
 
@@ -40,7 +40,7 @@ class Classifier:
 
     def predict(self, features: np.ndarray) -> dict[str, float]:
         """Each label's probability, likeliest first."""
-        probabilities = _softmax(np.einsum("i,ij->j", features, self.weights) + self.intercepts)
+        probabilities = softmax(np.einsum("i,ij->j", features, self.weights) + self.intercepts)
         return {self.labels[row]: float(probabilities[row]) for row in np.argsort(-probabilities, kind="stable")}
 
 
@@ -93,7 +93,7 @@ class LinearProbeDetector:
                     (np.square(targets - held_out).sum(), scales[:, None] * (right.T * shrunk @ along), held_out)
                 )
         _, weights, held_out = min(fits, key=lambda fit: fit[0])
-        sharpness = max(SHARPNESSES, key=lambda one: np.log(_softmax(one * held_out)[targets > 0]).sum())
+        sharpness = max(SHARPNESSES, key=lambda one: np.log(softmax(one * held_out)[targets > 0]).sum())
         intercepts = targets.mean(axis=0) - inputs.mean(axis=0) @ weights
         return Classifier(names.tolist(), *((sharpness * one).astype(np.float32) for one in (weights, intercepts)))
 
@@ -106,7 +106,3 @@ def _encoders(threads: int | None) -> tuple[Encoder, VideoEncoder]:
 def _stretches(frames: Iterable[Frame]) -> Iterator[list[Frame]]:
     remaining = iter(frames)
     return iter(lambda: list(itertools.islice(remaining, round(STRETCH_SECONDS * SAMPLING.frames_per_second))), [])
-
-
-def _softmax(scores: np.ndarray) -> np.ndarray:
-    return np.exp(scores - np.logaddexp.reduce(scores, axis=-1, keepdims=True))

@@ -10,7 +10,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from vidtext import Embedding, Evidence, Frame, ModelError, Settings
-from vidtext.detection.toolkit import OVERVIEW, FittedWeights, content_box, is_card, largest, sigmoid
+from vidtext.detection.toolkit import OVERVIEW, FittedWeights, content_box, is_card, largest, sigmoid, softmax
 from vidtext.models.siglip import Encoder, pool
 
 from .exposure import as_by_day, evened_out, is_night
@@ -121,8 +121,7 @@ class SiglipDetector:
 
     def _shares(self, scores: np.ndarray) -> np.ndarray:
         """The model's own probabilities, among labels of which just one is true."""
-        odds = np.exp(self.encoder.logits(scores.astype(float)))
-        return odds / odds.sum()
+        return softmax(self.encoder.logits(scores.astype(float)))
 
 
 def embed_keyframes(encoder: Encoder, frames: Sequence[Frame]) -> list[Embedding]:

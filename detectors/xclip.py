@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from vidtext import Embedding, Evidence, Frame, Sampling, Settings
-from vidtext.detection.toolkit import FittedWeights, largest
+from vidtext.detection.toolkit import FittedWeights, largest, softmax
 from vidtext.models.siglip import Encoder, pool
 from vidtext.models.xclip import VideoEncoder
 
@@ -61,7 +61,7 @@ class XclipDetector:
         for verb, correction in zip(model.verbs, corrections.tolist(), strict=True):
             if verb in self.verbs:
                 log_odds[self.verbs[verb]] += correction
-        probabilities = np.exp(log_odds - np.logaddexp.reduce(log_odds))
+        probabilities = softmax(log_odds)
         for number in largest(probabilities, TOP_VERBS):
             rows = self._phrase_rows[number]
             rows = rows[largest(odds[rows], TOP_PHRASES)]

@@ -15,11 +15,11 @@ SOURCES = {
 SHARED_CODE = {
     "benchmarks.annotation_copies",
     "benchmarks.browsing",
-    "benchmarks.folds",
     "benchmarks.footage",
     "benchmarks.measuring",
     "benchmarks.peer_llama",
     "benchmarks.speed.stip_reference",
+    *(f"scripts.{name}" for name in ("caching", "folds", "paths", "reading")),
     *(name for name in SOURCES if name.startswith("scripts.planner_fitting.")),
 }
 PROGRAMS = sorted(SOURCES.keys() - SHARED_CODE)

@@ -6,7 +6,7 @@ from vidtext.core.errors import require
 from vidtext.core.evidence import CUT_WATCH, OVERVIEW, WINDOW_SECONDS
 from vidtext.core.files import cache_folder
 from vidtext.core.parallel import usable_cores
-from vidtext.core.probability import sigmoid
+from vidtext.core.probability import sigmoid, softmax
 from vidtext.core.ranking import largest
 from vidtext.knowledge import Knowledge
 from vidtext.knowledge.fitted import FittedWeights
@@ -39,6 +39,7 @@ __all__ = [
     "require",
     "sigmoid",
     "small_grey",
+    "softmax",
     "trained_file",
     "usable_cores",
 ]  # fmt: skip

@@ -7,8 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
+from vidtext.core.quantization import quantize_rows
+
 FILE = "feelings-words.npz"
-STEPS = 127  # unit vectors are stored as int8, each scaled to fill that range
 
 
 @dataclass(frozen=True)
@@ -18,7 +19,7 @@ class WordVectors:
 
     @classmethod
     def of(cls, words: list[str], vectors: np.ndarray) -> "WordVectors":
-        return cls(words, (vectors / np.abs(vectors).max(axis=1, keepdims=True) * STEPS).round().astype(np.int8))
+        return cls(words, quantize_rows(vectors)[0])  # only directions are used, so the scales can go
 
     @classmethod
     def load(cls, folder: Path) -> "WordVectors":

@@ -8,6 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from vidtext.core.quantization import quantize_rows
+
 FILE = "captions.npz"
 LONGEST_NGRAM = 4
 STATISTICS = ("ngrams", "lemmas", "subjects", "actions", "adjuncts")
@@ -76,8 +78,7 @@ class CaptionIndex:
         for name, terms in (("lemmas", self.lemmas), ("ngrams", self.ngrams)):
             arrays[name] = np.frombuffer("\n".join(terms).encode(), np.uint8)
         for name, vectors in (("groups", self.group_vectors), ("words", self.lemma_vectors)):
-            scales = (np.abs(vectors).max(axis=1, keepdims=True).clip(1e-9) / 127).astype(np.float32)
-            arrays |= {f"{name}.codes": np.round(vectors / scales).astype(np.int8), f"{name}.scales": scales}
+            arrays[f"{name}.codes"], arrays[f"{name}.scales"] = quantize_rows(vectors.astype(np.float32))
         for name, rows in self.statistics.items():
             arrays |= {f"{name}.{part}": values for part, values in rows._asdict().items()}
         np.savez(folder / FILE, allow_pickle=False, **arrays)  # not compressed, since it is read at every start

@@ -7,6 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
+from vidtext.core.quantization import quantize_rows
+
 FILE, MOTION_FILE = "vectors.npz", "motion-vectors.npz"  # in the picture model's space, and the video model's
 RANK = 320  # these few dimensions hold nearly all that tells the texts apart
 
@@ -31,9 +33,8 @@ class LabelVectors:
         centred = vectors - mean
         basis = np.linalg.eigh(centred.T @ centred).eigenvectors[:, -rank:].astype(np.float16)
         projected = centred @ basis.astype(np.float32)
-        scales = np.abs(projected).max(axis=1).clip(1e-6) / 127
-        codes = np.round(projected / scales[:, None]).astype(np.int8)
-        return cls(labels, np.array(kinds), nouns, mean, basis, codes, scales)
+        codes, scales = quantize_rows(projected)
+        return cls(labels, np.array(kinds), nouns, mean, basis, codes, scales[:, 0])
 
     @classmethod
     def load(cls, folder: Path, name: str = FILE) -> "LabelVectors":

@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import stat
 from collections import Counter
 from collections.abc import Iterator
@@ -29,6 +30,8 @@ _FORMATS = (
 # Before 19, PyAV refuses a file whose tags are not UTF-8 unless told otherwise. From 19 on it has no such option.
 _ANY_TAGS: dict[str, Any] = {"metadata_errors": "replace"} if int(av.__version__.split(".")[0]) < 19 else {}
 _RESYNC_BYTES = str(1 << 28)  # an MPEG-TS file is read on past a hole this large
+# PyAV warns if another demuxer is given that option, so MPEG-TS is first told by its packets' sync bytes.
+_TRANSPORT_PACKETS = re.compile(rb"\A.{0,203}?(?:(?:G.{187}){3}|(?:G.{191}){3}|(?:G.{203}){3})G", re.DOTALL)
 _SEGMENT_BUFFER_BYTES = 1 << 18
 _PREVIEW_PIXELS = 160 * 90
 _JPEG = b"\xff\xd8\xff"
@@ -109,15 +112,13 @@ def _checked(stream: av.VideoStream) -> av.VideoStream:
 @contextmanager
 def _open_container(path: str) -> Iterator[InputContainer]:
     with open_regular_file(path) as file:
-        head = file.read(256)
+        head = file.read(1024)
         is_jpeg = head.startswith(_JPEG)  # FFmpeg would take raw Motion JPEG for its first picture
         try:
             if is_jpeg and not _is_motion_jpeg(file):
                 raise Unreadable(_STILL)
-            container = _demuxer(file, "mjpeg" if is_jpeg else None)
-            if container.format.name == "mpegts":  # PyAV warns if any other demuxer is given this option
-                container.close()
-                container = _demuxer(file, "mpegts", resync_size=_RESYNC_BYTES)
+            options = {"resync_size": _RESYNC_BYTES} if _TRANSPORT_PACKETS.search(head) else {}
+            container = _demuxer(file, "mjpeg" if is_jpeg else None, **options)
         except READ_ERRORS as error:
             raise Unreadable(_why_not_video(head)) from error
         with container:
