@@ -26,6 +26,7 @@ def measure_speed(annotations: Path, scratch: Path, moments: int, runs: int) -> 
     for copies in (1, math.ceil(moments / counts.sum())):
         copied = copy_over(annotations, scratch / f"{copies}.jsonl", copies, COLUMNS.keys() - {"thumbnails"})
         print(f"{copies * counts.sum():,} moments of {copies * len(counts):,} clips, as a whole process:")
+        print(f"  the first search, which makes the index: {run(['search', QUERY, copied])[0]:.1f} s", flush=True)
         for filters in FILTERS if copies > 1 else FILTERS[:1]:
             seconds, cpu_seconds, megabytes = zip(
                 *(run(["search", QUERY, copied, *filters]) for _ in range(runs)), strict=True

@@ -25,7 +25,6 @@ from videos import H264, ffmpeg
 import vidtext
 from vidtext.collection.annotate.clips import gather
 from vidtext.collection.export import captions, clip_table
-from vidtext.collection.export.receipts import Receipts
 from vidtext.collection.store.moments import MomentStore
 from vidtext.collection.store.records import clips_folder, read_records
 from vidtext.knowledge import DEFAULT_FOLDER
@@ -508,7 +507,7 @@ def record(path, **fields):
 def test_no_title_becomes_a_formula_or_a_row(tmp_path_factory, title):
     folder = tmp_path_factory.mktemp("csv")
     (folder / "out.jsonl").write_text(json.dumps(record("a.mp4", title=title)))
-    clip_table.write(Receipts(folder / "out.jsonl"), folder / "out.csv")
+    clip_table.write(folder / "out.jsonl", folder / "out.csv")
     lines = (folder / "out.csv").read_text("utf-8-sig").splitlines()
     assert len(lines) == 2
     for delimiter in ",;":
@@ -522,7 +521,7 @@ def test_captions_stay_inside_their_folder(tmp_path):
     (tmp_path / "out.jsonl").write_text(
         "\n".join(json.dumps(record(path)) for path in (f"{tmp_path}/a.mp4", f"../{tmp_path.name}/b.mp4"))
     )
-    assert captions.write(Receipts(tmp_path / "out.jsonl"), tmp_path / "captions").startswith("2 captions")
+    assert captions.write(tmp_path / "out.jsonl", tmp_path / "captions").startswith("2 captions")
     assert len(list((tmp_path / "captions").rglob("*.txt"))) == 2
 
 

@@ -11,8 +11,7 @@ from videos import H264, ffmpeg
 import vidtext
 from vidtext import Embedding
 from vidtext.collection.export import captions
-from vidtext.collection.export.receipts import Receipts
-from vidtext.collection.store.note import stamp_of
+from vidtext.collection.store.stamps import stamp_of
 from vidtext.models.siglip import Encoder
 
 COLOURS = ("red", "green", "blue", "yellow", "white")
@@ -74,6 +73,11 @@ def test_tables_do_without_videos_that_are_elsewhere(spoilt, clips, tmp_path):
         "white.mp4",
     ]
     shutil.rmtree(clips)
+    clips.mkdir()
+    (clips / "broken.mp4").touch()
+    with spoilt.open("a") as file:
+        failed = vidtext.Description(path="broken.mp4", error="empty").to_dict()
+        print(json.dumps(failed | {"annotation": {"folder": "clips"}}), file=file)
     assert len(exported_rows(spoilt, tmp_path)) == 5
     with pytest.raises(vidtext.InputError, match="5 whose file is missing"):
         vidtext.export(spoilt, tmp_path / "a.tar")
@@ -111,10 +115,10 @@ def test_the_report_and_the_captions_give_them_no_sentence(spoilt, clips, tmp_pa
     page = (tmp_path / "report.html").read_text("utf-8")
     assert [colour for colour in COLOURS if f"A {colour} cat sits." in page] == ["blue", "yellow", "white"]
     assert "red.mp4: the file has changed" in page and page.count("the file is missing") == 1
-    captions.write(Receipts(spoilt), clips)
+    captions.write(spoilt, clips)
     assert {file.stem for file in clips.glob("*.txt")} == {"yellow", "white"}
     shutil.copy(clips / "yellow.mp4", clips / "white.mp4")
-    captions.write(Receipts(spoilt), clips)
+    captions.write(spoilt, clips)
     assert {file.stem for file in clips.glob("*.txt")} == {"yellow"}
 
 

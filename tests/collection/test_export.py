@@ -24,10 +24,11 @@ from videos import H264, ffmpeg
 import vidtext
 from vidtext import Actor, ActorEvent, Box, Description, Embedding, InputError, VideoFacts
 from vidtext.collection.export.copies import Clip, find_copies
+from vidtext.collection.export.written_files import WrittenFiles
 from vidtext.core.description import TimedBox
 from vidtext.core.fingerprint import Fingerprint
 from vidtext.models.siglip import Encoder
-from vidtext.segmenting.parts import read_fingerprint
+from vidtext.segmenting.stats import read_fingerprint
 
 HOSTILE = '=A <b>dog</b> is "barking"; #1\\ & \x01 more.'
 EVENTS = [
@@ -233,9 +234,19 @@ def test_only_an_untouched_export_is_replaced(annotations, cli, tmp_path):
     (tmp_path / "a.csv").write_text("mine")
     (tmp_path / "folder" / "notes.txt").write_text("mine")
     for target, kind in ((tmp_path / "a.csv", None), (tmp_path / "folder", "elan"), (annotations, None)):
-        with pytest.raises(InputError, match="not as `vidtext export` left it"):
+        with pytest.raises(InputError, match="not as vidtext left it"):
             vidtext.export(annotations, target, format=kind)
     assert (tmp_path / "a.csv").read_text() == (tmp_path / "folder" / "notes.txt").read_text() == "mine"
+
+
+def test_the_lists_of_written_files_that_a_release_left_are_understood(annotations, tmp_path):
+    for name in ("a.csv", "b.csv"):
+        (tmp_path / name).write_text("old")
+        os.utime(tmp_path / name, ns=(0, 0))
+    (tmp_path / ".a.csv.exported").write_text("e31dc096e4e2f0f1f5219a42ec76bd8a\n")
+    (tmp_path / ".out.jsonl.exports").write_text("\n4c1797a8126c822cec313fe3")
+    assert vidtext.export(annotations, tmp_path / "a.csv").rows == 2
+    assert WrittenFiles.by_annotate(tmp_path / "out.jsonl").may_replace(tmp_path / "b.csv")
 
 
 def test_a_folder_stays_itself_with_its_permissions_and_hidden_files(annotations, cli, tmp_path):

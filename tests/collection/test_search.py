@@ -1,19 +1,17 @@
 import json
 import shutil
 import sqlite3
+from collections import Counter
 from contextlib import closing
 from dataclasses import replace
 
 import numpy as np
 import pytest
 from annotation_files import said, write_annotations
-from hypothesis import given
-from hypothesis import strategies as st
 
 from vidtext import Description, Embedding, InputError, Sampling, annotate
 from vidtext.collection.search.searcher import Searcher
-from vidtext.collection.store import line_index
-from vidtext.collection.store.line_index import texts_of
+from vidtext.collection.store.index import RecordIndex
 from vidtext.collection.store.moments import store_path
 from vidtext.feelings import likeliest
 from vidtext.models.siglip import Encoder
@@ -168,18 +166,15 @@ def test_unusable_embeddings_say_how_to_rebuild_them(clips, tmp_path, caplog):
     assert "1 of 2 clips are left out" in caplog.text and "vidtext annotate" in caplog.text
 
 
-@pytest.mark.parametrize("order", [sorted, list])
-def test_a_large_file_gives_the_same_hits(clips, searcher, tmp_path, monkeypatch, order):
-    by_path = {clip.path: clip for clip in clips}
-    large = Searcher(write_annotations(tmp_path / "out.jsonl", map(by_path.get, order(by_path))))
-    asked = [{}, {"feeling": "worried"}, {"subject": "animal"}]
-    expected = [
-        sorted((hit.path, hit.start_seconds) for hit in searcher.search(BIRD, limit=99, **one)) for one in asked
-    ]
-    monkeypatch.setattr(line_index, "LARGE_BYTES", 0)
-    assert [
-        sorted((hit.path, hit.start_seconds) for hit in large.search(BIRD, limit=99, **one)) for one in asked
-    ] == expected
+def test_copies_come_in_order_and_are_read_only_as_far_as_needed(clips, tmp_path, monkeypatch):
+    copies = [replace(clip, path=f"{number}/{clip.path}") for number in range(20) for clip in clips[1:5]]
+    searcher = Searcher(write_annotations(tmp_path / "out.jsonl", copies))
+    every = searcher.search(BIRD, limit=10**6)
+    assert [hit.score for hit in every] == sorted((hit.score for hit in every), reverse=True)
+    assert set(Counter((hit.path.partition("/")[2], hit.start_seconds) for hit in every).values()) == {20}
+    read, record = [], RecordIndex.record
+    monkeypatch.setattr(RecordIndex, "record", lambda index, path: read.append(path) or record(index, path))
+    assert searcher.search(BIRD, limit=2) == every[:2] and len(read) < 6
 
 
 def test_any_limit_will_do(searcher):
@@ -223,13 +218,6 @@ def test_annotate_mends_a_damaged_vector_and_a_renamed_clip_is_one_hit(example_c
     assert [(hit.path, hit.missing) for hit in searcher.search(BIRD)] == [("b.mp4", False)]
     (folder / "b.mp4").unlink()
     assert [hit.missing for hit in searcher.search(BIRD)] == [True]
-
-
-@given(st.text(st.characters() | st.sampled_from('"\\')), st.booleans())
-def test_a_field_is_read_from_a_line_whatever_it_holds(text, ensure_ascii):
-    record = {"title": f'{text}"path": "decoy"', "path": text}
-    line = json.dumps(record, ensure_ascii=ensure_ascii or not text.isprintable()).encode()
-    assert list(texts_of("path", line)) == [json.loads(line)["path"]]
 
 
 def test_annotate_then_search_with_the_video_gone_and_rebuild(cli, example_clip, tmp_path):

@@ -110,14 +110,3 @@ def test_bad_sources_are_named(cli, tmp_path):
     for source, cause in [("empty.mp4", "the file is empty"), ("gone.mp4", "no such file")]:
         result = cli("search", "a dog", tmp_path / source)
         assert (result.returncode, source in result.stderr, cause in result.stderr) == (1, True, True)
-
-
-@pytest.mark.parametrize(
-    "filters", [{}, {"nobody": True}, {"verb": "look"}, {"people": True}, {"min_confidence": 0.3}, {"subject": "bird"}]
-)
-def test_a_large_files_short_cuts_give_the_same_hits(five_scenes, monkeypatch, filters):
-    expected = vidtext.Searcher(five_scenes).search("water", **filters)
-    monkeypatch.setattr("vidtext.collection.store.line_index.LARGE_BYTES", 0)
-    for looked_up in (0, 9):
-        monkeypatch.setattr("vidtext.collection.search.ranking.LOOKED_UP_CLIPS", looked_up)
-        assert vidtext.Searcher(five_scenes).search("water", **filters) == expected

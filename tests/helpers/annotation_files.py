@@ -5,8 +5,8 @@ import os
 
 from vidtext import Description, Event, Evidence, Word, export
 from vidtext.collection.store.moments import MomentStore
-from vidtext.collection.store.note import stamp_of
 from vidtext.collection.store.packing import pack
+from vidtext.collection.store.stamps import stamp_of
 
 
 def said(sentence, subject, verb, object=None, *, feels="calm", confidence=0.5, span=None, **fields):

@@ -59,7 +59,6 @@ def command(
     """
     from vidtext.collection.annotate.run import Run
     from vidtext.collection.export import captions, clip_table
-    from vidtext.collection.export.receipts import Receipts
     from vidtext.core.files import is_stream
     from vidtext.video.folders import counted
 
@@ -69,16 +68,16 @@ def command(
         output, csv_file = output.with_suffix(".jsonl"), output
     started = time.monotonic()
     given = {name: value for name, value in running.items() if value is not None}
-    run, receipts = Run(clips, output, **given, **setup, **request), Receipts(output)
+    run = Run(clips, output, **given, **setup, **request)
     exports = [(export, target) for export, target in ((clip_table, csv_file), (captions, captions_folder)) if target]
     for export, target in exports:
-        export.check(receipts, target)
+        export.check(output, target)
     counts: Counter[str] = Counter()
     try:
         with run:
             counts["done before"] = run.total - len(run.waiting)
             _work(run, counts)
-            written = [str(output), *(export.write(receipts, target) for export, target in exports)]
+            written = [str(output), *(export.write(output, target) for export, target in exports)]
     except KeyboardInterrupt:
         warn(f"stopped after {counts.total()} of {run.total} clips; the same command will go on")
         sys.exit(130)

@@ -1,12 +1,10 @@
 """Tells whether a statement has a subject, verb, object or feeling, however the word was typed."""
 
-import re
 from collections.abc import Callable, Sequence
 from functools import cache
 
-from vidtext.collection.store.line_index import texts_of
 from vidtext.collection.store.records import Record
-from vidtext.collection.store.statements import likeliest_states
+from vidtext.collection.store.statements import Condition, field_of
 from vidtext.core.errors import InputError
 from vidtext.knowledge import Knowledge
 from vidtext.knowledge.function_words import DETERMINERS, VERB_MARKERS
@@ -14,7 +12,6 @@ from vidtext.knowledge.lexicon import Lexicon
 from vidtext.knowledge.typed_words import possible_lemmas, possible_states, split_words, without_leading
 
 Typed = str | Sequence[str] | None  # any of several will do
-_NOBODY, _CONFIDENCE = re.compile(rb'"nobody":\s*true'), re.compile(rb'"confidence":\s*(\d+(?:\.\d+)?(?:e-\d+)?)')
 
 
 class Filters:
@@ -36,42 +33,19 @@ class Filters:
         typed = {"feeling": feeling, "subject": subject, "verb": verb, "object": object}
         words = {role: [one] if isinstance(one, str) else list(one or ()) for role, one in typed.items()}
         self.words = " ".join(" or ".join(given) for given in words.values() if given)
-        self._feelings = {state for one in words.pop("feeling") for state in possible_states(" ".join(_words(one)))}
-        self._roles = {
-            role: _any_of([(_verb_test if role == "verb" else _noun_test)(one) for one in given])
-            for role, given in words.items()
-            if given
-        }
-        self._nobody, self._people, self._min_confidence = nobody, people, min_confidence
-
-    @property
-    def can_refuse(self) -> bool:
-        return bool(self._roles or self._feelings or self._nobody or self._people or self._min_confidence)
+        feelings = {state for one in words.pop("feeling") for state in possible_states(" ".join(_words(one)))}
+        self.conditions = [Condition((role,), _role_test(role, given)) for role, given in words.items() if given]
+        if feelings:
+            self.conditions.append(Condition(("feelings",), feelings.intersection))
+        if nobody:
+            self.conditions.append(Condition(("nobody",), bool))
+        if people:
+            self.conditions.append(Condition(("nobody", "subject", "object"), _has_people))
+        if min_confidence:
+            self.conditions.append(Condition(("confidence",), lambda value: (value or 0) >= min_confidence))
 
     def accept(self, statement: Record) -> bool:
-        if self._feelings and self._feelings.isdisjoint(likeliest_states(statement)):
-            return False
-        if (self._nobody and not statement.get("nobody")) or (self._people and not self._has_people(statement)):
-            return False
-        if self._min_confidence and (statement.get("confidence") or 0) < self._min_confidence:
-            return False
-        return all((word := statement.get(role)) and test(word) for role, test in self._roles.items())
-
-    def may_accept(self, text: bytes) -> bool:
-        """False if no statement in some JSON can pass. This is much quicker than parsing it."""
-        if self._nobody and not _NOBODY.search(text):
-            return False
-        if self._people and not any(map(_is_person, (*texts_of("subject", text), *texts_of("object", text)))):
-            return False
-        if self._min_confidence and max(map(float, _CONFIDENCE.findall(text)), default=0) < self._min_confidence:
-            return False
-        if not all(any(map(test, texts_of(role, text))) for role, test in self._roles.items()):
-            return False
-        return not self._feelings or not self._feelings.isdisjoint(texts_of("state", text))
-
-    def _has_people(self, statement: Record) -> bool:
-        nouns = filter(None, (statement.get("subject"), statement.get("object")))
-        return not statement.get("nobody") and any(map(_is_person, nouns))
+        return all(holds(*(field_of(statement, name) for name in fields)) for fields, holds in self.conditions)
 
 
 @cache
@@ -79,13 +53,15 @@ def shipped_lexicon() -> Lexicon:
     return Knowledge().lexicon
 
 
-def _any_of(tests: Sequence[Callable[[str], bool]]) -> Callable[[str], bool]:
-    return cache(lambda word: any(test(word) for test in tests))
+def _role_test(role: str, typed: Sequence[str]) -> Callable[[str | None], bool]:
+    tests = [(_verb_test if role == "verb" else _noun_test)(one) for one in typed]
+    return cache(lambda word: bool(word) and any(test(word) for test in tests))
 
 
 @cache
-def _is_person(noun: str) -> bool:
-    return shipped_lexicon().is_being(noun) and shipped_lexicon().category(noun) != "animal"
+def _has_people(nobody: bool | None, *nouns: str | None) -> bool:
+    lexicon = shipped_lexicon()
+    return not nobody and any(noun and lexicon.is_being(noun) and lexicon.category(noun) != "animal" for noun in nouns)
 
 
 def _words(typed: str) -> list[str]:

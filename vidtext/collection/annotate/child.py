@@ -24,7 +24,7 @@ class WorkerConfig(NamedTuple):
     """What a worker is sent once, before its first clip."""
 
     recipe: Recipe
-    fingerprint: dict[str, Any]
+    provenance: dict[str, Any]
     folder: Path
     timeout_seconds: float
     working_folder: Path  # what relative paths in the recipe start from
@@ -44,7 +44,7 @@ def serve() -> None:
                 os._exit(0)
 
     def beat(timeout_seconds: float) -> None:
-        """Reading packets is the sign of life, so a long video is never taken for a stuck one."""
+        """Tell the parent whenever packets were read, so that it never takes a long video for a stuck one."""
         while True:
             time.sleep(min(BEAT_SECONDS, timeout_seconds / 4))
             if progressed.is_set():
@@ -73,7 +73,7 @@ def _load(pickled: bytes) -> WorkerConfig:
         os.chdir(config.working_folder)
     if not config.folder.is_dir():
         raise VidtextError(f"a worker cannot see {config.folder}: mount it at that path on every machine")
-    if config.recipe.fingerprint() != config.fingerprint:
+    if config.recipe.provenance() != config.provenance:
         raise ModelError("a worker has another release, or other weights, labels or detector files, than this run")
     return config
 

@@ -28,7 +28,7 @@ def default_workers() -> int:
 
 
 def annotate_here(config: WorkerConfig, keys: list[str], count: int) -> Generator[Outcome, None, None]:
-    """Each worker decodes and infers by turns, so across them the two overlap and no core waits."""
+    """One worker decodes while another runs the models, so no core waits."""
     workers = [Worker(config) for _ in range(count)]
     idle: queue.SimpleQueue[Worker] = queue.SimpleQueue()
     for worker in workers:
@@ -54,7 +54,7 @@ def annotate_here(config: WorkerConfig, keys: list[str], count: int) -> Generato
 
 
 def _ending_on_small_clips(folder: Path, keys: list[str], tail_count: int) -> list[str]:
-    """So that the other cores do not wait while one finishes a long clip."""
+    """Put the smallest clips last, so that the other cores do not wait while one finishes a long clip."""
 
     def size_bytes(key: str) -> int:
         with suppress(OSError, ValueError):

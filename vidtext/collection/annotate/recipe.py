@@ -1,4 +1,4 @@
-"""How clips are described, and the fingerprint that tells whether two runs would agree."""
+"""How clips are described, and what each record notes of that."""
 
 import hashlib
 import inspect
@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
-from vidtext.collection.store.note import make_fingerprint, without_endless
+from vidtext.collection.store.provenance import make_provenance, without_infinite_end
 from vidtext.core.files import file_sha256
 from vidtext.describer import Describer
 from vidtext.detection.registry import name_of
@@ -31,29 +31,29 @@ class Recipe:
         known = {name: value.default for name, value in (*setup.items(), *request.items())}
         if unknown := options.keys() - (known.keys() - _NOT_OPTIONS):
             raise TypeError(f"annotate() got an unexpected keyword argument {min(unknown)!r}")
-        listed = {name: _settled(value) for name, value in without_endless(options).items()}
+        listed = {name: _as_list(value) for name, value in without_infinite_end(options).items()}
         chosen = {name: value for name, value in listed.items() if value not in (known[name], [], ())}
         return cls(*({name: chosen[name] for name in names if name in chosen} for names in (setup, request)))
 
-    def fingerprint(self) -> dict[str, Any]:
+    def provenance(self) -> dict[str, Any]:
         """Files count by their contents, so they can be moved but not changed."""
         options = (self.setup | self.request).items()
-        noted = {name: _identity(value) for name, value in options if name not in (*_SPEED_ONLY, "knowledge")}
+        noted = {name: _as_noted(value) for name, value in options if name not in (*_SPEED_ONLY, "knowledge")}
         shipped = _digest(DEFAULT_FOLDER)
         weights = _digest(Path(own)) if (own := self.setup.get("knowledge")) else shipped
-        return make_fingerprint(noted, weights, shipped_weights=weights == shipped)
+        return make_provenance(noted, weights, shipped_weights=weights == shipped)
 
 
-def _settled(value: Any) -> Any:
+def _as_list(value: Any) -> Any:
     """Labels may come as any iterable, but each worker needs them, and in the same order."""
     if isinstance(value, set | frozenset):
         return sorted(value)
     return list(value) if isinstance(value, Iterator | KeysView) else value
 
 
-def _identity(value: Any) -> Any:
+def _as_noted(value: Any) -> Any:
     if isinstance(value, list | tuple):
-        return [_identity(item) for item in value]
+        return [_as_noted(item) for item in value]
     if isinstance(value, str | os.PathLike):
         text = os.fspath(value)
         if os.path.isfile(text):  # noqa: PTH113 (Path.is_file can raise)

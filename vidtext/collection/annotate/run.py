@@ -62,10 +62,10 @@ class Run:
         self.waiting = self.clips.keys
         self.total = len(self.clips.keys)  # falls when a file turns out to hold only sound
         recipe = Recipe.from_options(options)
-        fingerprint = recipe.fingerprint()
-        self._config = WorkerConfig(recipe, fingerprint, self.clips.folder, timeout_seconds, Path.cwd())
+        provenance = recipe.provenance()
+        self._config = WorkerConfig(recipe, provenance, self.clips.folder, timeout_seconds, Path.cwd())
         self._journal = (
-            None if output is None else Journal(Path(output), self.clips.folder, self.clips.keys, fingerprint)
+            None if output is None else Journal(Path(output), self.clips.folder, self.clips.keys, provenance)
         )
         self._resources = ExitStack()
 

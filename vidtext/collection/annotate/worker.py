@@ -93,7 +93,7 @@ class _Process:
             self._popen.stdin.flush()
 
     def receive(self, timeout_seconds: float) -> Any:
-        """Silence is counted in beats, so that a run that was suspended is not found stuck on waking."""
+        """It counts short waits and not clock time, so that a run that was suspended is not found stuck on waking."""
         silent_seconds = 0.0
         while silent_seconds < timeout_seconds:
             try:
@@ -109,7 +109,7 @@ class _Process:
         return _STUCK
 
     def kill(self) -> str:
-        """Say how it ended."""
+        """Returns how the process ended, in words."""
         assert self._popen.stdin
         self._popen.kill()
         with suppress(OSError):

@@ -1,14 +1,12 @@
 """The text files that `annotate --captions` writes: one for each clip, with its sentence."""
 
 import errno
-import hashlib
 import logging
-from collections.abc import Iterable
 from pathlib import Path
 
-from vidtext.collection.export.receipts import Receipts
+from vidtext.collection.export.written_files import WrittenFiles
 from vidtext.collection.store.clip_files import ClipFiles, Fault
-from vidtext.collection.store.line_index import LineIndex
+from vidtext.collection.store.index import RecordIndex
 from vidtext.collection.store.records import Record, clips_folder, read_records
 from vidtext.core.errors import InputError
 from vidtext.core.files import atomically
@@ -18,22 +16,24 @@ log = logging.getLogger(__name__)
 _BAD_NAME_ON_WINDOWS = (3, 123, 206)  # it gives any of these for a name or a path that is too long
 
 
-def check(receipts: Receipts, folder: Path) -> None:
+def check(annotations: Path, folder: Path) -> None:
+    """Call it before the records change."""
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder} is not a folder, so it cannot hold the captions")
-    if folder.is_dir() and receipts.annotations.is_file():
-        records = read_records(receipts.annotations)
-        _note_captions(receipts, ((_caption_path(receipts, record, folder), record["sentence"]) for record in records))
+    if folder.is_dir() and annotations.is_file():
+        records = (record for record in read_records(annotations) if record["sentence"])
+        captions = ((_caption_path(annotations, record, folder), [record["sentence"].encode()]) for record in records)
+        WrittenFiles.by_annotate(annotations).claim(captions)
 
 
-def write(receipts: Receipts, folder: Path) -> str:
+def write(annotations: Path, folder: Path) -> str:
     """FOLDER/a/b.txt for the clip a/b.mp4, unless it is gone."""
-    captions = _captions(receipts, folder)
-    _note_captions(receipts, captions.items())
+    captions, written = _captions(annotations, folder), WrittenFiles.by_annotate(annotations)
+    written.claim((target, [sentence.encode()]) for target, sentence in captions.items() if sentence)
     count, kept, faults = 0, [], []
     for target, sentence in captions.items():
         try:
-            if _write_caption(receipts, target, sentence.encode() if sentence else None):
+            if _write_caption(written, target, sentence.encode() if sentence else None):
                 count += bool(sentence)
             elif sentence:
                 kept.append(target)
@@ -50,14 +50,14 @@ def write(receipts: Receipts, folder: Path) -> str:
     return f"{count} captions in {folder}"
 
 
-def _captions(receipts: Receipts, folder: Path) -> dict[Path, str | None]:
+def _captions(annotations: Path, folder: Path) -> dict[Path, str | None]:
     captions: dict[Path, str | None] = {}
-    with LineIndex(receipts.annotations) as index:
+    with RecordIndex(annotations) as index:
         videos = ClipFiles(index)
-        for record in read_records(receipts.annotations):
+        for record in read_records(annotations):
             if (fault := videos.find(record).fault()) == Fault.MISSING:
                 continue
-            target, sentence = _caption_path(receipts, record, folder), record["sentence"]
+            target, sentence = _caption_path(annotations, record, folder), record["sentence"]
             if fault and sentence:
                 log.warning("no caption for %s", fault.explained(record["path"]))
             if captions.get(target) is None:
@@ -67,22 +67,18 @@ def _captions(receipts: Receipts, folder: Path) -> dict[Path, str | None]:
     return captions
 
 
-def _note_captions(receipts: Receipts, captions: Iterable[tuple[Path, str | None]]) -> None:
-    receipts.add((path, hashlib.sha256(text.encode()).hexdigest()) for path, text in captions if text)
-
-
-def _caption_path(receipts: Receipts, record: Record, folder: Path) -> Path:
+def _caption_path(annotations: Path, record: Record, folder: Path) -> Path:
     clip = Path(record["path"])
     outside = clip.is_absolute() or ".." in clip.parts
-    if outside and folder.resolve() != clips_folder(receipts.annotations, record):
+    if outside and folder.resolve() != clips_folder(annotations, record):
         clip = Path(*(part for part in clip.parts if part not in (clip.anchor, "..")))
     return folder / clip.with_suffix(".txt")
 
 
-def _write_caption(receipts: Receipts, target: Path, text: bytes | None) -> bool:
+def _write_caption(written: WrittenFiles, target: Path, text: bytes | None) -> bool:
     if text and target.is_file() and target.stat().st_size == len(text) and target.read_bytes() == text:
         return True
-    if not receipts.may_replace(target):
+    if target.is_dir() or not written.may_replace(target):
         return False
     if text:
         with atomically(target) as scratch:

@@ -4,12 +4,13 @@ import logging
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from vidtext.collection.export.receipts import Receipts
 from vidtext.collection.export.writers.csv_table import csv_lines
+from vidtext.collection.export.written_files import WrittenFiles
 from vidtext.collection.store.clip_files import ClipFiles, Fault
-from vidtext.collection.store.formats import check_name
-from vidtext.collection.store.line_index import LineIndex
+from vidtext.collection.store.index import RecordIndex
+from vidtext.collection.store.output_names import check_name
 from vidtext.collection.store.records import Record, read_records
+from vidtext.collection.store.statements import feelings_of
 from vidtext.core.errors import InputError
 from vidtext.core.files import into_stream, is_stream
 
@@ -18,37 +19,38 @@ log = logging.getLogger(__name__)
 _CLIP_COLUMNS = ("path", "video_id", "title", "duration_seconds")
 _PLAIN_COLUMNS = (*_CLIP_COLUMNS, "sentence", "subject", "verb", "preposition", "object", "confidence")
 COLUMNS = (*_PLAIN_COLUMNS, "subject_feels", "object_feels", "warnings", "error")
-_FEELINGS_SHOWN = 3
 
 
-def check(receipts: Receipts, target: Path) -> None:
-    if target.resolve() == receipts.annotations.resolve():
+def check(annotations: Path, target: Path) -> None:
+    """Call it before the records change."""
+    if target.resolve() == annotations.resolve():
         raise InputError(f"{target} cannot hold both the JSON Lines and the CSV")
     check_name(target, "CSV")
-    if is_stream(target):
+    if target.is_dir():
+        raise InputError(f"{target} is a folder, so it cannot be the CSV")
+    if is_stream(target) or (written := WrittenFiles.by_annotate(annotations)).may_replace(target):
         return
-    receipts.check_file(target, _content(read_records(receipts.annotations)))
+    if annotations.is_file():
+        with RecordIndex(annotations) as index:
+            written.claim((target, _content(some)) for some in (read_records(annotations), _current_records(index)))
+    written.check(target)
 
 
-def write(receipts: Receipts, target: Path) -> str:
-    check(receipts, target)
-    with LineIndex(receipts.annotations) as index:
-        content = _content(_current_records(index))
-        if is_stream(target):
-            with into_stream(target, ".csv") as scratch, scratch.open("wb") as file:
-                file.writelines(content)
-        else:
-            receipts.write_file(target, content)
+def write(annotations: Path, target: Path) -> str:
+    written = WrittenFiles.by_annotate(annotations)
+    writing = into_stream(target, ".csv") if is_stream(target) else written.replacing(target)
+    with RecordIndex(annotations) as index, writing as scratch, scratch.open("wb") as file:
+        file.writelines(_content(_current_records(index)))
     return str(target)
 
 
-def _current_records(index: LineIndex) -> Iterator[Record]:
+def _current_records(index: RecordIndex) -> Iterator[Record]:
     """A deleted clip keeps its row, as it keeps its record."""
     videos = ClipFiles(index)
     for record in read_records(index.annotations):
-        if (fault := None if record["error"] else videos.fault(record)) in (None, Fault.MISSING):
+        if record["error"] or not (fault := videos.fault(record)) or fault == Fault.MISSING:
             yield record
-        elif fault and fault != Fault.RENAMED:
+        elif fault != Fault.RENAMED:
             log.warning("the CSV leaves out %s", fault.explained(record["path"]))
 
 
@@ -57,11 +59,5 @@ def _content(records: Iterable[Record]) -> Iterator[bytes]:
 
 
 def _row(record: Record) -> list[object]:
-    states = [(record.get("mental_states") or {}).get(role) or {} for role in ("subject", "object")]
-    feelings = [", ".join(sorted(state, key=lambda word: -state[word])[:_FEELINGS_SHOWN]) for state in states]
-    return [
-        *map(record.get, _PLAIN_COLUMNS),
-        *feelings,
-        " | ".join(record.get("warnings", ())),
-        record["error"],
-    ]
+    feelings = (feelings_of(record, role) for role in ("subject", "object"))
+    return [*map(record.get, _PLAIN_COLUMNS), *feelings, " | ".join(record.get("warnings", ())), record["error"]]

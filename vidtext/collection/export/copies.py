@@ -12,22 +12,22 @@ import numpy as np
 
 from vidtext.core.fingerprint import SIDE, Fingerprint
 
-HASHES_A_CLIP, HASHES_A_SECOND = 16, 0.25  # a long video gets the larger number
+HASHES_PER_CLIP, HASHES_PER_SECOND = 16, 0.25  # a long video gets the larger number
 BANDS, BAND_BITS = 3, 21
 MAX_HASH_DISTANCE = 10  # bits of 63
-BUCKET_NEIGHBOURS, MAX_RIVALS = 3, 8
+BUCKET_NEIGHBOURS, MAX_COMPARED = 3, 8
 MAX_DIFFERENCE = 0.16  # between two frames, in the standard deviations of their grey levels
 MIN_CONTRAST = 8  # of 255: a flatter frame tells nothing of which video it is from
 MIN_SHARED = 0.85  # of the shorter clip's frames
 MAX_OWN_SECONDS = 0.4  # a longer stretch that the other clip lacks is footage of its own, such as another ending
 MIN_MOVEMENT_AGREEMENT = 0.8  # two takes from one camera look alike, but do not move alike
-STILL_LEVELS = 10
-MAX_SPOT_LEVELS, SPOT_SLACK = 16, 10  # of 255; and more by this many times most spots' change from frame to frame
-PROBES, SHIFTS = 24, 6
+STILL_LEVELS = 10  # of 255: if no pixel changes by more, there is no movement to compare
+MAX_SPOT_LEVELS, SPOT_SLACK = 16, 10  # see `_look_alike`
+PROBES, SHIFTS = 24, 6  # this many frames vote on the shift in time, and this many of the shifts are tried
 ALIKE_LENGTH_SECONDS = 0.3
 
-_WAVES = np.cos(np.pi * np.outer(np.arange(8), np.arange(SIDE) + 0.5) / SIDE)
-_TRANSFORM = np.kron(_WAVES, _WAVES)[1:].T.astype(np.float32)
+_COSINES = np.cos(np.pi * np.outer(np.arange(8), np.arange(SIDE) + 0.5) / SIDE)
+_DCT = np.kron(_COSINES, _COSINES)[1:].T.astype(np.float32)
 
 
 class Clip(NamedTuple):
@@ -44,19 +44,21 @@ def find_copies(clips: Sequence[Clip], fingerprint_of: Callable[[str], Fingerpri
     """Each clip to drop, with the one that is kept in its place: the longest, and then the largest."""
     clips = sorted(clips, key=lambda clip: (-clip.seconds, -clip.pixels, -clip.size_bytes, clip.path))
     firsts: dict[str, int] = {}
-    leaders = [firsts.setdefault(clip.digest, place) if clip.digest else place for place, clip in enumerate(clips)]
+    originals = [firsts.setdefault(clip.digest, place) if clip.digest else place for place, clip in enumerate(clips)]
     load = lru_cache(64)(lambda place: fingerprint_of(clips[place].path))
-    distinct = [place for place, leader in enumerate(leaders) if place == leader]
-    rivals = _rivals([_hashes(load(place)) for place in distinct], np.array(distinct, np.int32))
-    for place, others in rivals:
+    distinct = [place for place, original in enumerate(originals) if place == original]
+    likely = _likely_originals([_hashes(load(place)) for place in distinct], np.array(distinct, np.int32))
+    for place, others in likely:
         whole = (
-            other for other in dict.fromkeys(leaders[other] for other in others) if is_within(load(place), load(other))
+            other
+            for other in dict.fromkeys(originals[other] for other in others)
+            if is_within(load(place), load(other))
         )
-        leaders[place] = next(whole, place)
+        originals[place] = next(whole, place)
     groups: dict[int, list[Clip]] = {}
-    for place, leader in enumerate(leaders):
-        if leader != place:
-            groups.setdefault(leaders[leader], [clips[leaders[leader]]]).append(clips[place])
+    for place, original in enumerate(originals):
+        if original != place:
+            groups.setdefault(originals[original], [clips[originals[original]]]).append(clips[place])
     dropped: dict[str, str] = {}
     for group in groups.values():
         whole_ones = (clip for clip in group if clip.seconds >= group[0].seconds - ALIKE_LENGTH_SECONDS)
@@ -67,10 +69,10 @@ def find_copies(clips: Sequence[Clip], fingerprint_of: Callable[[str], Fingerpri
 
 def is_within(part: Fingerprint | None, whole: Fingerprint | None) -> bool:
     """Whether, at some shift in time, `part` looks and moves as `whole` does, but for stray frames."""
-    if part is None or whole is None or not (telling := np.flatnonzero(_is_telling(part))).size:
+    if part is None or whole is None or not (usable := np.flatnonzero(_has_contrast(part))).size:
         return False
-    ours, theirs, contrast = _standard(part), _standard(whole), float(part.pictures[telling].std(axis=1).mean())
-    probes = telling[np.linspace(0, len(telling) - 1, min(PROBES, len(telling))).astype(int)]
+    ours, theirs, contrast = _standardised(part), _standardised(whole), float(part.pictures[usable].std(axis=1).mean())
+    probes = usable[np.linspace(0, len(usable) - 1, min(PROBES, len(usable))).astype(int)]
     nearest = (ours[probes] @ theirs.T).argmax(axis=1)
     shifts, votes = np.unique((whole.seconds[nearest] - part.seconds[probes]).round(1), return_counts=True)
     for shift in dict.fromkeys([0.0, *shifts[np.argsort(-votes, kind="stable")[:SHIFTS]].tolist()]):
@@ -85,10 +87,10 @@ def is_within(part: Fingerprint | None, whole: Fingerprint | None) -> bool:
         # A flat frame counts against a copy only where the other clip shows something else. A black lead-in does not.
         is_shared = (before == after) | (times > whole.seconds[-1])
         is_shared |= _in_range(part.pictures, whole.pictures[before], whole.pictures[after])
-        is_shared[telling] = (is_inside & _look_alike(ours, blends, step, contrast))[telling]
-        if is_shared[telling].mean() < MIN_SHARED or _longest_stretch(~is_shared, times) > MAX_OWN_SECONDS:
+        is_shared[usable] = (is_inside & _look_alike(ours, blends, step, contrast))[usable]
+        if is_shared[usable].mean() < MIN_SHARED or _longest_stretch(~is_shared, times) > MAX_OWN_SECONDS:
             continue
-        if _move_alike(ours[telling], blends[telling], contrast):
+        if _move_alike(ours[usable], blends[usable], contrast):
             return True
     return False
 
@@ -107,7 +109,10 @@ def _longest_stretch(is_chosen: np.ndarray, seconds: np.ndarray) -> float:
 
 
 def _look_alike(ours: np.ndarray, theirs: np.ndarray, step: np.ndarray, contrast: float) -> np.ndarray:
-    """For each frame: on the whole, and at its worst spot, where another actor in the same room would show."""
+    """For each frame, whether it is near on average and at its worst pixel, where another actor would show.
+
+    Both limits rise with the change from one frame to the next, which is `step`.
+    """
     differences, slack = np.abs(ours - theirs), step.std(axis=1)
     is_near = np.sqrt(np.square(differences).mean(axis=1)) <= MAX_DIFFERENCE + slack / 2
     return is_near & (
@@ -123,26 +128,26 @@ def _move_alike(ours: np.ndarray, theirs: np.ndarray, contrast: float) -> bool:
     return bool((ours * theirs).sum() >= MIN_MOVEMENT_AGREEMENT * np.linalg.norm(ours) * np.linalg.norm(theirs))
 
 
-def _is_telling(fingerprint: Fingerprint) -> np.ndarray:
+def _has_contrast(fingerprint: Fingerprint) -> np.ndarray:
     return fingerprint.pictures.std(axis=1) >= MIN_CONTRAST
 
 
-def _standard(fingerprint: Fingerprint) -> np.ndarray:
+def _standardised(fingerprint: Fingerprint) -> np.ndarray:
     centred = fingerprint.pictures - fingerprint.pictures.mean(axis=1, keepdims=True, dtype=np.float32)
     return centred / (centred.std(axis=1, keepdims=True) + 1)
 
 
 def _hashes(fingerprint: Fingerprint | None) -> np.ndarray:
     """Perceptual hashes of frames spread through it: the signs of their 63 lowest frequencies."""
-    if fingerprint is None or not len(pictures := fingerprint.pictures[_is_telling(fingerprint)]):
+    if fingerprint is None or not len(pictures := fingerprint.pictures[_has_contrast(fingerprint)]):
         return np.zeros(0, np.uint64)
-    count = max(HASHES_A_CLIP, round(HASHES_A_SECOND * float(np.ptp(fingerprint.seconds))))
-    signs = pictures[np.linspace(0, len(pictures) - 1, count).astype(int)] @ _TRANSFORM > 0
+    count = max(HASHES_PER_CLIP, round(HASHES_PER_SECOND * float(np.ptp(fingerprint.seconds))))
+    signs = pictures[np.linspace(0, len(pictures) - 1, count).astype(int)] @ _DCT > 0
     return np.unique(np.packbits(signs, axis=1, bitorder="little").view("<u8"))
 
 
-def _rivals(hashes: Sequence[np.ndarray], places: np.ndarray) -> list[tuple[int, list[int]]]:
-    """In order, each clip that has a frame like an earlier clip's, with the few that have most such frames."""
+def _likely_originals(hashes: Sequence[np.ndarray], places: np.ndarray) -> list[tuple[int, list[int]]]:
+    """Each clip that has frames like those of earlier clips, with the few earlier clips that have the most."""
     owners, values = np.repeat(places, [len(one) for one in hashes]), np.concatenate([np.zeros(0, np.uint64), *hashes])
     pairs = [np.zeros(0, np.int64)]
     for band in range(BANDS):
@@ -158,4 +163,4 @@ def _rivals(hashes: Sequence[np.ndarray], places: np.ndarray) -> list[tuple[int,
     later, earlier = np.divmod(distinct[np.lexsort((-counts, distinct >> 32))], 1 << 32)
     found, starts = np.unique(later, return_index=True)
     groups = np.split(earlier, starts[1:]) if len(found) else []
-    return [(place, group[:MAX_RIVALS].tolist()) for place, group in zip(found.tolist(), groups, strict=True)]
+    return [(place, group[:MAX_COMPARED].tolist()) for place, group in zip(found.tolist(), groups, strict=True)]

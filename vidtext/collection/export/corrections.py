@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 from itertools import chain, dropwhile, product, takewhile
-from typing import NamedTuple
 
 from vidtext.collection.export.decisions_file import Entry
 from vidtext.collection.filters import shipped_lexicon
@@ -19,14 +18,13 @@ _AUXILIARIES = {"is", "are", "was", "were", "being"}
 _PRONOUNS = {"he": "man", "she": "woman", "someone": "person", "somebody": "person"}
 
 
-class Corrected(NamedTuple):
-    record: Record
-    events: list[Record]
-    unused: list[str]  # the corrections for which rows of this kind have no place
+def corrected(
+    record: Record, events: Sequence[Record], entry: Entry, by: str
+) -> tuple[Record, list[Record], list[str]]:
+    """The record, the events, and the corrections that rows by `by` cannot show.
 
-
-def corrected(record: Record, events: Sequence[Record], entry: Entry, by: str) -> Corrected:
-    """A clip's sentence is that of its main event, so a correction of either is one of both."""
+    A clip's sentence is that of its main event, so a correction of either is one of both.
+    """
     texts: dict[int, str] = {}
     for seconds, text in entry.events:
         if texts.setdefault(place := _event_at(seconds, events), text) != text:
@@ -35,7 +33,7 @@ def corrected(record: Record, events: Sequence[Record], entry: Entry, by: str) -
     of_clip = entry.sentence or texts.get(main)
     of_events = ({main: entry.sentence} if entry.sentence and main >= 0 else {}) | texts
     used: list[str | None] = [of_clip] if by == "clip" else [*of_events.values()] if by == "event" else []
-    return Corrected(
+    return (
         _saying(record, of_clip),
         [_saying(event, of_events.get(place)) for place, event in enumerate(events)],
         [text for text in (entry.sentence, *texts.values()) if text and text not in used],

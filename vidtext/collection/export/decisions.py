@@ -8,9 +8,9 @@ from pathlib import Path, PurePosixPath
 
 from vidtext.collection.export.decisions_file import DROP, Entry, read_entries
 from vidtext.collection.store.clip_files import ClipFiles, Fault
-from vidtext.collection.store.line_index import LineIndex
-from vidtext.collection.store.note import Stamp
+from vidtext.collection.store.index import RecordIndex
 from vidtext.collection.store.records import Record, clips_folder
+from vidtext.collection.store.stamps import Stamp
 from vidtext.core.errors import InputError
 from vidtext.core.files import folded
 
@@ -18,7 +18,7 @@ log = logging.getLogger(__name__)
 
 
 class Decisions:
-    def __init__(self, file: Path | None, index: LineIndex, videos: ClipFiles) -> None:
+    def __init__(self, file: Path | None, index: RecordIndex, videos: ClipFiles) -> None:
         self.file, self._index = file, index
         self.entries: dict[str, Entry] = {}
         unknown = []
@@ -29,30 +29,23 @@ class Decisions:
                 self.entries[path] = self._joined(path, self.entries.get(path, Entry()), entry)
         self._report(unknown)
         self._by_digest: dict[str, list[tuple[str, Entry]]] = defaultdict(list)
-        for path, entry in self.entries.items():
+        for path, entry in sorted(self.entries.items(), key=lambda item: item[1].decision != DROP):
             if digest := Stamp.in_record(record := index.record(path)).digest:
+                # "keep" passes only from an old name, or --only-kept would export every copy.
                 is_passed_on = entry.decision == DROP or videos.fault(record) == Fault.RENAMED
                 self._by_digest[digest].append((path, entry if is_passed_on else entry._replace(decision=None)))
 
     def of(self, record: Record) -> Entry:
-        """Its own entry, filled in from those of the same contents. "keep" passes only from a clip's old name.
-
-        Where two disagree, the clip's own comes first, and then "drop".
-        """
-        same = self._by_digest.get(Stamp.in_record(record).digest or "", [])
-        entries = sorted((entry for _, entry in same), key=lambda entry: entry.decision != DROP)
-        entries.insert(0, self.entries.get(record["path"], Entry()))
+        """Its own entry, filled in from those of the same contents, among which "drop" comes first."""
+        entries = [self.entries.get(record["path"], Entry()), *(entry for _, entry in self.with_contents_of(record))]
         return Entry._make(next(filter(None, values), values[0]) for values in zip(*entries, strict=True))
 
-    def dropped_original(self, record: Record) -> str | None:
-        """The dropped clip that this one is left out for, if the reviewer did not drop this one itself."""
-        same = self._by_digest.get(Stamp.in_record(record).digest or "", [])
-        paths = [path for path, entry in same if entry.decision == DROP]
-        return paths[0] if paths and record["path"] not in paths else None
+    def with_contents_of(self, record: Record) -> list[tuple[str, Entry]]:
+        return self._by_digest.get(Stamp.in_record(record).digest or "", [])
 
     def _path_of(self, name: str) -> str | None:
         """It may have backslashes, another case or Unicode form, or start from another folder."""
-        if name in self._index.places:
+        if name in self._index:
             return name
         typed = name.strip().replace("\\", "/")
         for start in self._starts:
@@ -68,14 +61,14 @@ class Decisions:
 
     @cached_property
     def _starts(self) -> list[Path]:
-        annotations, first = self._index.annotations, next(iter(self._index.places), None)
+        annotations, first = self._index.annotations, next(iter(self._index.paths()), None)
         clips = clips_folder(annotations, self._index.record(first) if first else {})
         return [clips, annotations.resolve().parent, Path(self.file or "").resolve().parent, Path.cwd()]
 
     @cached_property
     def _paths_by_file(self) -> dict[str, list[str]]:
         paths = defaultdict(list)
-        for path in self._index.places:
+        for path in self._index.paths():
             paths[folded(os.path.normpath(self._starts[0] / path))].append(path)
         return paths
 
@@ -88,7 +81,7 @@ class Decisions:
     def _report(self, unknown: list[str]) -> None:
         """A clip's line may have been deleted on purpose. A name that is nearly an undecided clip's is a slip."""
         undecided = defaultdict(list)
-        for path in self._index.places.keys() - self.entries.keys() if unknown else ():
+        for path in set(self._index.paths()) - self.entries.keys() if unknown else ():
             undecided[_bare_parts(path)[-1]].append(path)
         for name in unknown:
             typed = _bare_parts(name)

@@ -10,16 +10,15 @@ from pathlib import Path
 from typing import Any
 
 from vidtext.collection.export.decisions import Decisions
-from vidtext.collection.export.ownership import check_replaceable, replacing
 from vidtext.collection.export.rows import Row, columns
 from vidtext.collection.export.selection import Selection
 from vidtext.collection.export.unique import copies_in, remove_old_list, write_list
 from vidtext.collection.export.video_filters import VideoFilters
 from vidtext.collection.export.writers import Format, find_format
+from vidtext.collection.export.written_files import WrittenFiles
 from vidtext.collection.filters import Filters
 from vidtext.collection.store.clip_files import ClipFiles, Fault
-from vidtext.collection.store.line_index import LineIndex
-from vidtext.collection.store.moments import MomentStore, store_path
+from vidtext.collection.store.index import RecordIndex
 from vidtext.collection.store.records import relative_if_possible
 from vidtext.core.errors import InputError
 from vidtext.core.files import fitting_name, into_stream, is_stream
@@ -66,15 +65,11 @@ def export(
     copies_file = _check_target(target, output, kind, unique)
     video_filters, word_filters = VideoFilters.taken_from(filters), Filters(**filters)
     with ExitStack() as stack:
-        index = stack.enter_context(LineIndex(Path(annotations)))
-        store = stack.enter_context(MomentStore(annotations)) if store_path(annotations).exists() else None
-        if embeddings and not store:
-            raise InputError(
-                f"{store_path(annotations)} is missing; the same `vidtext annotate` command makes it again"
-            )
+        index = stack.enter_context(RecordIndex(annotations))
+        if embeddings:
+            index.store.check_exists()
         selection = Selection(
             index=index,
-            store=store,
             videos=(videos := ClipFiles(index)),
             by=by,
             decisions=Decisions(Path(decisions) if decisions else None, index, videos),
@@ -86,14 +81,15 @@ def export(
         )
         selection.check_corrections()
         copies = copies_in(selection) if unique else {}
-        scratch = stack.enter_context(replacing(target) if target else into_stream(output, kind.suffix or ""))
+        writing = WrittenFiles.by_export(target).replacing(target) if target else into_stream(output, kind.suffix or "")
+        scratch = stack.enter_context(writing)
         rows = selection.rows(copies, embeddings=embeddings, mp4=scratch.with_name("row.mp4"))
         if (first := next(rows, None)) is None:
             causes = ", ".join(f"{count} {cause}" for cause, count in selection.left_out.items())
             raise InputError(f"{annotations}: nothing to export ({causes or 'it holds no clips'})")
         rows = chain([first], rows)
         if kind.links_videos:
-            folder = Path.cwd() if not target else target.parent if kind.is_one_file(target) else target
+            folder = (target.parent if kind.is_one_file(target) else target) if target else Path.cwd()
             rows = (_linked_from(folder, row) for row in rows)
         kind.write(rows, columns(by), scratch)
     if copies_file and unique:
@@ -115,10 +111,9 @@ def _check_target(target: Path | None, output: PathLike, kind: Format, unique: b
         return None
     if os.path.isdir(target) and kind.is_one_file(target):  # noqa: PTH112 (Path.is_dir can raise)
         raise InputError(f"{output} is a folder, but this writes one {kind.name} file; choose another name")
-    check_replaceable(target)
     copies_file = target.with_name(fitting_name(target.name, ".dropped.csv"))
-    if unique:
-        check_replaceable(copies_file)
+    for path in (target, copies_file) if unique else (target,):
+        WrittenFiles.by_export(path).check(path)
     return copies_file
 
 

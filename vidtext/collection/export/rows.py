@@ -6,13 +6,13 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from vidtext.collection.store.records import Record
-from vidtext.collection.store.statements import brief, span_of
+from vidtext.collection.store.statements import feelings_of, span_of
 
 UNITS = ("clip", "event", "actor")
 _CLIP = {"path": str, "video_id": str, "title": str, "duration_seconds": float}
 _SPAN = {"start_seconds": float, "end_seconds": float}
 _ACTOR = {"actor_id": str, "label": str, "other_id": str}
-_SAID = {
+_STATEMENT = {
     "sentence": str, "subject": str, "verb": str, "preposition": str, "object": str, "nobody": bool,
     "confidence": float,
 }  # fmt: skip
@@ -35,25 +35,21 @@ class Row(NamedTuple):
 
 
 def columns(by: str) -> dict[str, type]:
-    return _CLIP | _SPAN | (_ACTOR if by == "actor" else {}) | _SAID | _REVIEW | _VIDEO
+    return _CLIP | _SPAN | (_ACTOR if by == "actor" else {}) | _STATEMENT | _REVIEW | _VIDEO
 
 
 def events_of(record: Record, scenes: Sequence[Record]) -> list[Record]:
     """Without a timeline, the events are the stored `scenes`, or else the clip is its own only one."""
-    return record.get("timeline") or (list(_joined(scenes)) if len(scenes) > 1 else [record | span_of(record)])
+    return record.get("timeline") or (list(_joining_alike(scenes)) if len(scenes) > 1 else [record | span_of(record)])
 
 
 def rows_of(record: Record, events: Sequence[Record], file: Path, by: str) -> Iterator[Row]:
     clip = {name: record.get(name) for name in _CLIP} | {name: (record.get("video") or {}).get(name) for name in _VIDEO}
 
     def row(statement: Record, statements: Sequence[Record], boxes: Sequence[Record] | None = None) -> Row:
-        feelings = statement.get("feelings") or brief(statement)["feelings"]
-        felt = {
-            f"{role}_feels": ", ".join(one["state"] for one in feelings if one["role"] == role)
-            for role in ("subject", "object")
-        }
+        felt = {f"{role}_feels": feelings_of(statement, role) for role in ("subject", "object")}
         known = {"corrected": False} | statement | clip | felt
-        values = {name: _as(kind, known.get(name)) for name, kind in columns(by).items()}
+        values = {name: _as_type(kind, known.get(name)) for name, kind in columns(by).items()}
         is_whole = not values["start_seconds"] and values["end_seconds"] >= (record.get("duration_seconds") or 0)
         return Row(values, file, is_whole, statements, boxes)
 
@@ -62,22 +58,22 @@ def rows_of(record: Record, events: Sequence[Record], file: Path, by: str) -> It
             longest: Record = max(
                 actor["events"], key=lambda one: one["end_seconds"] - one["start_seconds"], default={}
             )
-            said = longest | {name: actor[name] for name in (*_SPAN, "label")} | {"actor_id": actor["id"]}
-            yield row(said, actor["events"] or [{"subject": actor["label"]}], actor["boxes"])
+            statement = longest | {name: actor[name] for name in (*_SPAN, "label")} | {"actor_id": actor["id"]}
+            yield row(statement, actor["events"] or [{"subject": actor["label"]}], actor["boxes"])
         return
     described = [record | span_of(record)] if by == "clip" else events
     yield from (row(one, one.get("readings") or [one]) for one in described if one.get("sentence"))
 
 
-def _joined(scenes: Sequence[Record]) -> Iterator[Record]:
+def _joining_alike(scenes: Sequence[Record]) -> Iterator[Record]:
     for _, alike in groupby(scenes, lambda scene: [scene.get(name) for name in ("subject", "verb", "object")]):
         run = list(alike)
         surest = max(run, key=lambda scene: scene.get("confidence") or 0)
         yield surest | {"start_seconds": run[0]["start_seconds"], "end_seconds": run[-1]["end_seconds"]}
 
 
-def _as(kind: type, value: Any) -> Any:
-    """A file name need not be valid text, but every format's must be."""
+def _as_type(kind: type, value: Any) -> Any:
+    """A file name can hold bytes that are not text. They are escaped, since no format can store them."""
     if value is None:
         return None
     return str(value).encode(errors="backslashreplace").decode() if kind is str else kind(value)

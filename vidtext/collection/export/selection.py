@@ -15,19 +15,19 @@ from vidtext.collection.export.rows import Row, events_of, rows_of
 from vidtext.collection.export.video_filters import VideoFilters
 from vidtext.collection.filters import Filters
 from vidtext.collection.store.clip_files import ClipFiles, Fault
-from vidtext.collection.store.line_index import LineIndex
-from vidtext.collection.store.moments import MomentStore
+from vidtext.collection.store.index import RecordIndex
 from vidtext.collection.store.records import Record, read_records
-from vidtext.collection.store.statements import intact, stored_scenes
+from vidtext.collection.store.statements import naming_damage, stored_scenes
 from vidtext.core.errors import InputError, VideoError
 
 log = logging.getLogger(__name__)
 
+_DROPPED = "dropped by the reviewer"
+
 
 @dataclass(kw_only=True)
 class Selection:
-    index: LineIndex
-    store: MomentStore | None
+    index: RecordIndex
     videos: ClipFiles
     by: str
     decisions: Decisions
@@ -49,7 +49,7 @@ class Selection:
             if (record := self.index.record(path))["error"]:
                 log.warning("the corrections of %s are not applied: it could not be described", path)
                 continue
-            with intact(self.index.annotations, path):
+            with naming_damage(self.index.annotations, path):
                 for text in self._corrected(record, entry)[2]:
                     log.warning('the correction "%s" of %s is not applied: rows by %s lack it', text, path, self.by)
 
@@ -66,11 +66,11 @@ class Selection:
             if isinstance(found, str):
                 self._leave_out(record, found)
                 continue
-            stored = self.store.embeddings(path) if embeddings and self.store else None
+            stored = self.index.store.embeddings(path) if embeddings else None
             for row in self._with_videos(record, found, mp4) if self.reads_videos else found:
                 self.count += 1
                 if embeddings:
-                    row = row._replace(embedding=_mean_in_span(row, *stored[1:]) if stored else [])
+                    row = row._replace(embedding=_mean_in_span(row, stored.seconds, stored.vectors) if stored else [])
                 yield row
 
     def _rows_or_cause(self, record: Record) -> list[Row] | str:
@@ -78,10 +78,10 @@ class Selection:
         if record["error"]:
             return "failed"
         if entry.decision == DROP or (self.only_kept and entry.decision != KEEP):
-            return "dropped by the reviewer" if entry.decision else "not marked as kept"
+            return _DROPPED if entry.decision else "not marked as kept"
         if self.by == "actor" and "actors" not in record:
             return "annotated without --actors"
-        with intact(self.index.annotations, path):
+        with naming_damage(self.index.annotations, path):
             said, events, _ = self._corrected(record, entry)
             if not (rows := list(rows_of(said, events, self.videos.find(record).path, self.by))):
                 return "with no actor" if self.by == "actor" else "with nothing to see"
@@ -103,9 +103,9 @@ class Selection:
     def _corrected(self, record: Record, entry: Entry) -> tuple[Record, list[Record], list[str]]:
         if not (self.by == "event" or entry.sentence or entry.events):
             return record, [], []
-        events = events_of(record, stored_scenes(self.store.statements(record["path"]) if self.store else None))
+        events = events_of(record, stored_scenes(self.index.store.statements(record["path"])))
         try:
-            return corrected(record, events, entry, self.by) if entry.sentence or entry.events else (record, events, [])
+            return corrected(record, events, entry, self.by)
         except InputError as error:
             raise InputError(f"{self.decisions.file}: the entry for {record['path']}: {error}") from error
 
@@ -113,7 +113,8 @@ class Selection:
         self.left_out[cause] += 1
         if (fault := self.faults.get(record["path"])) and cause == f"whose file {fault}":
             log.warning("left out %s", fault.explained(record["path"]))
-        elif self.decisions.of(record).decision == DROP and (original := self.decisions.dropped_original(record)):
+        elif cause == _DROPPED and self.decisions.entries.get(record["path"], Entry()).decision != DROP:
+            original = self.decisions.with_contents_of(record)[0][0]
             log.warning("left out %s: it has the same contents as %s, which was dropped", record["path"], original)
 
     def _with_videos(self, record: Record, rows: list[Row], mp4: Path) -> Iterator[Row]:

@@ -7,11 +7,11 @@ from pathlib import Path
 
 from vidtext.collection.export.copies import Clip, find_copies
 from vidtext.collection.export.decisions_file import KEEP, Entry
-from vidtext.collection.export.ownership import is_replaceable, replacing
 from vidtext.collection.export.selection import Selection
 from vidtext.collection.export.writers.csv_table import csv_lines
+from vidtext.collection.export.written_files import WrittenFiles
 from vidtext.collection.store.clip_files import ClipFile
-from vidtext.collection.store.note import DIGESTED_BYTES
+from vidtext.collection.store.stamps import DIGESTED_BYTES
 from vidtext.core.errors import VideoError
 from vidtext.core.fingerprint import Fingerprint
 
@@ -20,15 +20,15 @@ log = logging.getLogger(__name__)
 
 def copies_in(selection: Selection) -> dict[str, str]:
     """Each clip to drop, with the one that is kept. A file is never dropped for one that is left out or missing."""
-    store, present, missing = selection.store, list[Clip](), list[Clip]()
+    store, present, missing = selection.index.store, list[Clip](), list[Clip]()
     to_read: dict[str, ClipFile] = {}  # an earlier release stored no fingerprint, and one of a span is too little
     for record, (row, *_) in selection.passing():
         path, file, values = record["path"], selection.videos.find(record), row.values
         options, (size_bytes, _, digest) = record.get("annotation", {}).get("options", {}), file.stamp
-        if not (store and record.get("video")) or options.get("start_seconds") or options.get("end_seconds"):
+        if not (store.exists and record.get("video")) or options.get("start_seconds") or options.get("end_seconds"):
             to_read[path] = file
         if digest and (size_bytes or 0) > DIGESTED_BYTES:  # it is of a sample, which two takes could share
-            digest += str(zlib.crc32((store and store.fingerprint(path)) or b""))
+            digest += str(zlib.crc32(store.fingerprint(path) or b""))
         entry = selection.decisions.entries.get(path, Entry())
         is_kept = values["decision"] == KEEP or bool(entry.sentence or entry.events)
         seconds, pixels = values["duration_seconds"] or 0, (values["width"] or 0) * (values["height"] or 0)
@@ -38,26 +38,26 @@ def copies_in(selection: Selection) -> dict[str, str]:
     def fingerprint_of(path: str) -> Fingerprint | None:
         if path in to_read:
             return _read_fingerprint(to_read[path])
-        return Fingerprint.from_bytes(data) if (data := store and store.fingerprint(path)) else None
+        return Fingerprint.from_bytes(data) if (data := store.fingerprint(path)) else None
 
     return find_copies(present, fingerprint_of) | find_copies(missing, fingerprint_of)
 
 
 def write_list(file: Path, copies: dict[str, str]) -> None:
-    with replacing(file) as scratch, scratch.open("wb") as opened:
+    with WrittenFiles.by_export(file).replacing(file) as scratch, scratch.open("wb") as opened:
         opened.writelines(csv_lines(["dropped", "kept"], sorted(copies.items())))
 
 
 def remove_old_list(file: Path) -> None:
     """An earlier export's list would pass for this one's."""
-    if file.is_file() and is_replaceable(file):
+    if file.is_file() and WrittenFiles.by_export(file).may_replace(file):
         file.unlink()
     elif file.is_file():
         log.warning("%s is not about this export. It was edited, so it is kept", file)
 
 
 def _read_fingerprint(file: ClipFile) -> Fingerprint | None:
-    from vidtext.segmenting.parts import read_fingerprint
+    from vidtext.segmenting.stats import read_fingerprint
 
     try:
         return read_fingerprint(file.path, track=file.track)

@@ -33,7 +33,7 @@ class VideoFilters:
         return cls(**{one.name: options.pop(one.name) for one in fields(cls) if one.name in options})
 
     def accept(self, values: Mapping[str, Any]) -> bool | None:
-        """None if the row does not say, as when an earlier release made it."""
+        """None if the row lacks a value that is needed, as do the records of the first release."""
         known = {**values, "seconds": values["end_seconds"] - values["start_seconds"]}
         verdicts = (
             [] if self.audio is None else [None if known["has_audio"] is None else known["has_audio"] == self.audio]

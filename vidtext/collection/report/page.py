@@ -11,14 +11,14 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from vidtext.collection.report.index import PageIndex
+from vidtext.collection.report.page_index import PageIndex
 from vidtext.collection.store.clip_files import ClipFile, ClipFiles, Fault
 from vidtext.collection.store.coverage import rebuild_command
-from vidtext.collection.store.formats import check_name
-from vidtext.collection.store.line_index import LineIndex
-from vidtext.collection.store.moments import FILMSTRIP, MomentStore, store_path
+from vidtext.collection.store.index import RecordIndex
+from vidtext.collection.store.moments import FILMSTRIP
+from vidtext.collection.store.output_names import check_name
 from vidtext.collection.store.records import Record, relative_if_possible
-from vidtext.collection.store.statements import intact
+from vidtext.collection.store.statements import naming_damage
 from vidtext.core.display import jpeg_url, statement_view, templates
 from vidtext.core.errors import InputError, VideoError
 from vidtext.core.files import atomically, into_stream, is_stream
@@ -42,11 +42,10 @@ def write_report(annotations: str | os.PathLike[str], output: str | os.PathLike[
     assets = files("vidtext.collection.report")
     script = "".join((assets / name).read_text(encoding="utf-8") for name in SCRIPTS)
     with ExitStack() as stack:
-        lines = stack.enter_context(LineIndex(annotations))
-        if not lines.places:
+        records = stack.enter_context(RecordIndex(annotations))
+        if not records.paths():
             raise InputError(f"{annotations} holds no clips")
-        store = stack.enter_context(MomentStore(annotations)) if store_path(annotations).exists() else None
-        contents = _Contents(lines, store, target.parent)
+        contents = _Contents(records, target.parent)
         page = templates("vidtext.collection.report").get_template("page.html")
         pieces = page.generate(
             title=annotations.name,
@@ -69,8 +68,8 @@ def _is_replaceable(path: Path) -> bool:
     return not start or MARK in start
 
 
-def _late_filmstrip(record: Record, file: ClipFile) -> bytes | None:
-    """An earlier release stored none."""
+def _filmstrip_of_old_record(record: Record, file: ClipFile) -> bytes | None:
+    """The first release stored none, so it is made now."""
     if "video" not in record and needs_filmstrip(record["path"], None):
         with suppress(VideoError):
             return filmstrip(file.path, record.get("duration_seconds") or 0, track=file.track)
@@ -80,16 +79,16 @@ def _late_filmstrip(record: Record, file: ClipFile) -> bytes | None:
 class _Contents:
     """Gives the page one clip at a time. `index` and `failures` are complete after the last."""
 
-    def __init__(self, lines: LineIndex, store: MomentStore | None, page_folder: Path) -> None:
-        self._lines, self._store, self._page_folder = lines, store, page_folder
-        self._videos, self.index = ClipFiles(lines), PageIndex()
+    def __init__(self, records: RecordIndex, page_folder: Path) -> None:
+        self._records, self._store, self._page_folder = records, records.store, page_folder
+        self._videos, self.index = ClipFiles(records), PageIndex()
         self.failures: list[tuple[str, str]] = []
 
     def clips(self) -> Iterator[dict[str, Any]]:
-        annotations, stored = self._lines.annotations, self._store.encoders() if self._store else {}
+        annotations, stored = self._records.annotations, self._store.encoders()
         unstored, example = 0, None
-        for path in sorted(self._lines.places):
-            record = self._lines.record(path)
+        for path in (paths := self._records.paths()):
+            record = self._records.record(path)
             if record["error"]:
                 self.failures.append((path, record["error"]))
                 continue
@@ -103,7 +102,7 @@ class _Contents:
                 log.warning("%s, so it cannot be played", fault.explained(path))
             if path not in stored:
                 unstored, example = unstored + 1, record
-            with intact(annotations, path):
+            with naming_damage(annotations, path):
                 self.index.add(record)
                 view = self._view(record, fault)
             yield view
@@ -111,19 +110,19 @@ class _Contents:
             log.warning(
                 "%d of %d clips have no thumbnails in %s. To rebuild them, run %s",
                 unstored,
-                len(self._lines.places),
-                store_path(annotations),
+                len(paths),
+                self._store.path,
                 rebuild_command(annotations, example),
             )
 
     def _view(self, record: Record, fault: Fault | None) -> dict[str, Any]:
-        jpegs = self._store.thumbnails(record["path"]) if self._store else {}
+        jpegs = self._store.thumbnails(record["path"])
         main, *events = (
             statement_view(statement) | {"thumbnail": jpeg_url(jpegs[part]) if part in jpegs else None}
             for part, statement in enumerate([record, *(record.get("timeline") or [])])
         )
         file = self._videos.find(record)
-        strip = jpegs.get(FILMSTRIP) or _late_filmstrip(record, file)
+        strip = jpegs.get(FILMSTRIP) or _filmstrip_of_old_record(record, file)
         actors = record.get("actors") or []
         return main | {
             "path": record["path"],

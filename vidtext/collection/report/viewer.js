@@ -1,4 +1,4 @@
-// The dialog for one clip. It shows the grounds of whichever event is on screen.
+// The dialog for one clip. It shows the evidence for whichever event is on screen.
 
 let viewed = null;
 

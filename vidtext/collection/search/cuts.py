@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 
 from vidtext.collection.store.clip_files import ClipFile
-from vidtext.collection.store.note import stamp_of
+from vidtext.collection.store.stamps import stamp_of
 from vidtext.core.errors import InputError, VideoError
 from vidtext.core.files import atomically
 

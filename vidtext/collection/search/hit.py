@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from vidtext.collection.store.clip_files import ClipFile
-from vidtext.collection.store.note import Stamp
+from vidtext.collection.store.stamps import Stamp
 from vidtext.core.description import SCHEMA
 
 

@@ -16,24 +16,25 @@ from vidtext.knowledge.vectors import MOTION_FILE, LabelVectors
 from vidtext.models.siglip import Encoder
 from vidtext.models.xclip import VideoEncoder
 
-# The encoder's logit that best tells a query whose subject is there from one whose subject is not. It scores 0.5,
-# and the spread only keeps other scores readable.
+# This logit best separates the queries whose subject is in some clip from the others, so it gets a score of 0.5.
+# The spread changes no order or verdict; it only keeps the scores away from 0 and 1.
 GOOD_MATCH_LOGIT = -7.0
 LOGIT_SPREAD = 2.0
 # A detailed query comes closer to pictures, right or wrong, than a bare noun does. So its cosines are lowered
 # by this share of its distance from a text that says nothing. The order of its hits stays the same.
 VAGUE_TEXT = "a photo."
 DETAIL_DISCOUNT = 0.075
-SHORT_CLIP_SECONDS = 30.0  # one sentence covers this much
+SHORT_CLIP_SECONDS = 30.0  # a clip up to this long is described by one sentence
 
 
 class Weights(NamedTuple):
     context: float = 0.4  # the share of a short clip's mean frame in each moment's score
     motion: float = 0.15  # of the video model's cosine
     centring: float = 0.4  # some frames match every text, and lose this share of their score for the mean one
-    # A span takes in the neighbours that score within a margin of its best moment: this, or if it is larger,
+    # A span takes in the neighbours that score within a margin of its best moment. The margin is the larger of
+    # `span_margin` and `span_share` of that moment's lead over the video's median.
     span_margin: float = 0.025
-    span_share: float = 0.7  # this share of that moment's lead over the video's median
+    span_share: float = 0.7
 
 
 class Encoders:

@@ -14,7 +14,7 @@ from vidtext.collection.filters import Filters
 from vidtext.collection.search.hit import Hit
 from vidtext.collection.search.ranking import ranked_hits
 from vidtext.collection.search.scoring import Encoders, Query, Weights
-from vidtext.collection.search.sources import Source, opened
+from vidtext.collection.search.sources import Source, as_source
 from vidtext.collection.store.moments import store_path
 from vidtext.core.errors import InputError
 
@@ -44,17 +44,17 @@ class Searcher:
         """
         if limit < 1:
             raise InputError(f"limit is {limit}; it must be 1 or more")
-        wanted = Filters(**filters)
-        if not (text := query.strip() or wanted.words):
+        chosen_filters = Filters(**filters)
+        if not (text := query.strip() or chosen_filters.words):
             raise InputError('the query is empty: say what to look for, such as "a dog in a pool"')
-        sources = [opened(source, track=self._track, progress=self._progress) for source in self._sources]
+        sources = [as_source(source, track=self._track, progress=self._progress) for source in self._sources]
         if self._track is not None and not any(source.folder for source in sources):
             raise InputError(f"{self.annotations} is annotated already; give the track to `vidtext annotate` instead")
-        if store_path(sources[0].annotations).exists():  # or else there is an error to give at once
+        if store_path(sources[0].annotations).exists():  # without it, the error should not wait for a download
             self._encoders.pictures.start_loading("text")
-        asked = Query(text, self._encoders, self.weights)
+        encoded = Query(text, self._encoders, self.weights)
         with ExitStack() as stack:
-            each = [stack.enter_context(closing(_hits(source, asked, wanted))) for source in sources]
+            each = [stack.enter_context(closing(_hits(source, encoded, chosen_filters))) for source in sources]
             return list(islice(heapq.merge(*each, key=lambda hit: -hit.score), min(limit, sys.maxsize)))
 
 

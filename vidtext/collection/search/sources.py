@@ -26,7 +26,7 @@ class Source(NamedTuple):
     paths: frozenset[str] = frozenset()  # of those videos. The cache also keeps the records of others
 
 
-def opened(source: Path, *, track: int | None, progress: bool) -> Source:
+def as_source(source: Path, *, track: int | None, progress: bool) -> Source:
     """Only new and changed videos are read, so a second search is quick."""
     if not (source.is_dir() or (source.is_file() and is_video(source))):
         return Source(source)

@@ -11,7 +11,7 @@ from vidtext.collection.store.records import Record
 
 class Span(NamedTuple):
     cosine: float
-    best: int  # its best moment
+    best: int  # the number of its best moment
     start_seconds: float
     end_seconds: float
 
@@ -24,9 +24,9 @@ def scene_numbers(seconds: np.ndarray, scenes: Sequence[Record]) -> np.ndarray:
 def spans_of(
     seconds: np.ndarray, cosines: np.ndarray, scenes: Sequence[Record], groups: np.ndarray, weights: Weights
 ) -> Iterator[Span]:
-    """The best first, and no two that overlap. `seconds` rise, and each stands for its share of its scene.
+    """The best first, and no two that overlap. A moment lasts halfway to its neighbours in the same scene.
 
-    A span stays within one of `groups`, and a moment of a negative group is in none.
+    `groups` has a number for each moment. A span stays within one group, and a negative one is in no span.
     """
     numbers = scene_numbers(seconds, scenes)
     middles = (seconds[1:] + seconds[:-1]) / 2

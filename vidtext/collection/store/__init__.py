@@ -1,1 +1,1 @@
-"""The stored formats: annotations (JSON Lines), their `annotation` notes, and their moments (SQLite)."""
+"""The stored formats: annotations (JSON Lines), their moments (SQLite), and an index of both that can be rebuilt."""

@@ -1,16 +1,16 @@
 """Checks that a record's video is still the one that was described, and finds those that were renamed."""
 
-import os
 import unicodedata
 from collections.abc import Iterator
 from enum import StrEnum
-from functools import cached_property
+from functools import cache, cached_property, lru_cache, partial
+from os.path import join, lexists
 from pathlib import Path
 from typing import NamedTuple
 
-from vidtext.collection.store.line_index import LineIndex
-from vidtext.collection.store.note import Stamp, stamp_of
-from vidtext.collection.store.records import Record, clips_folder, read_records
+from vidtext.collection.store.index import RecordIndex
+from vidtext.collection.store.records import Record, noted_folder
+from vidtext.collection.store.stamps import Stamp, stamp_of
 
 
 class Fault(StrEnum):
@@ -36,9 +36,8 @@ class ClipFile(NamedTuple):
 
     def fault(self, *, read: bool = False) -> Fault | None:
         """A file with the same size and time is trusted, unless it is to be `read` anyway."""
-        is_stamped = self.stamp.size_bytes is not None
         try:
-            if not is_stamped:
+            if self.stamp.size_bytes is None:
                 return None if self.path.stat().st_size else Fault.CHANGED
             now = stamp_of(self.path, None if read and self.stamp.digest else self.stamp)
         except (OSError, ValueError):
@@ -51,32 +50,37 @@ class ClipFile(NamedTuple):
 class ClipFiles:
     """The videos of one annotation file."""
 
-    def __init__(self, index: LineIndex) -> None:
+    def __init__(self, index: RecordIndex) -> None:
         self._index = index
+        self._folder = cache(partial(noted_folder, index.annotations))
+        self._places = lru_cache(1)(index.places)
+        self._is_somewhere = cache(self._has_file_with)
 
     def find(self, record: Record) -> ClipFile:
         """A copy from one system to another can change a name's Unicode form, so the other form is tried too."""
-        folder, path = clips_folder(self._index.annotations, record), record["path"]
-        if not (path.isascii() or os.path.lexists(folder / path)):
+        folder, path = self._folder(record.get("annotation", {}).get("folder")), record["path"]
+        if not (path.isascii() or lexists(folder / path)):
             forms = (unicodedata.normalize(form, path) for form in ("NFC", "NFD"))
-            path = next((one for one in forms if os.path.lexists(folder / one) and not self._index.find(one)), path)
+            path = next((one for one in forms if lexists(folder / one) and one not in self._index), path)
         track = record.get("annotation", {}).get("options", {}).get("track")
         return ClipFile(folder / path, Stamp.in_record(record), track)
 
     def fault(self, record: Record, *, read: bool = False) -> Fault | None:
         """A clip was renamed if its file is gone, and another record's file has the same contents."""
-        fault = self.find(record).fault(read=read)
-        if fault == Fault.MISSING and any(not self.find(copy).fault() for copy in self.exact_copies(record)):
-            return Fault.RENAMED
-        return fault
+        fault = (file := self.find(record)).fault(read=read)
+        is_renamed = fault == Fault.MISSING and file.stamp.digest and self._is_somewhere(file.stamp.digest)
+        return Fault.RENAMED if is_renamed else fault
 
-    def exact_copies(self, record: Record) -> Iterator[Record]:
-        """The other records of the same contents, which include those under a clip's older and newer names."""
-        paths = self._index.paths_with(Stamp.in_record(record).digest)
-        return (self._index.record(path) for path in paths if path != record["path"])
+    def paths_with(self, digest: str | None) -> list[str]:
+        return [path for path, _ in self._places(digest)] if digest else []
 
     @cached_property
     def are_elsewhere(self) -> bool:
         """Whether none is there, as when annotations are used away from their videos."""
-        records = (record for record in read_records(self._index.annotations) if not record["error"])
-        return not any(os.path.lexists(self.find(record).path) for record in records)
+        return all(self._index.record(path)["error"] for path in self._existing())
+
+    def _has_file_with(self, digest: str) -> bool:
+        return any(not self.find(self._index.record(path)).fault() for path in self._existing(digest))
+
+    def _existing(self, digest: str | None = None) -> Iterator[str]:
+        return (path for path, folder in self._places(digest) if lexists(join(self._folder(folder), path)))  # noqa: PTH118

@@ -12,9 +12,10 @@ from typing import Any, Self
 
 from filelock import FileLock, Timeout
 
-from vidtext.collection.store.formats import check_name
+from vidtext.collection.store.index import update_saved_index
 from vidtext.collection.store.moments import LOCK_WAIT_SECONDS, MomentStore, Packed
-from vidtext.collection.store.note import Stamp, as_valid_json, check_same, is_current, stamp_of
+from vidtext.collection.store.output_names import check_name
+from vidtext.collection.store.provenance import as_valid_json, check_same, is_current
 from vidtext.collection.store.records import (
     Record,
     clips_folder,
@@ -23,6 +24,7 @@ from vidtext.collection.store.records import (
     relative_if_possible,
     unpadded,
 )
+from vidtext.collection.store.stamps import Stamp, stamp_of
 from vidtext.core.errors import InputError
 from vidtext.core.files import atomically, folded
 from vidtext.models.siglip import Encoder
@@ -38,9 +40,9 @@ class _Entry:
     offset_bytes: int
     stamp: Stamp
     failed: bool
-    outdated: bool = False  # the result stands, but the clip's time or folder is no longer as noted
-    current: bool = True  # made by this release
-    aside: bool = False  # the line is in the file of redone records
+    needs_new_note: bool = False  # the description is still right, but the noted time or folder is not
+    current: bool = True  # this release made it
+    is_redone: bool = False  # the line is in the file of redone records
 
 
 class Journal:
@@ -49,13 +51,13 @@ class Journal:
     A record that replaces a good one waits in a hidden file, and moves in when this run ends or the next begins.
     """
 
-    def __init__(self, output: Path, folder: Path, keys: list[str], fingerprint: dict[str, Any]) -> None:
+    def __init__(self, output: Path, folder: Path, keys: list[str], provenance: dict[str, Any]) -> None:
         check_name(output, "JSON Lines")
         self._output = output
         self._file = Path(os.path.realpath(output))  # a link stays a link when the file is replaced
         self._redone = self._file.with_name(f".{self._file.name}.redone")
         self._clips_folder, self._keys = folder, keys
-        self._fingerprint = fingerprint
+        self._provenance = provenance
         self._folder = relative_if_possible(folder, self._file.parent).as_posix()
         self._entries: dict[str, _Entry] = {}
 
@@ -63,13 +65,13 @@ class Journal:
         if os.path.lexists(self._file) and not self._file.is_file():
             raise InputError(f"{self._output}: not a regular file; give the name of a JSON Lines file")
         if self._file.exists():
-            next(record_lines(self._output), None)  # refuses a stranger's file before a lock is left beside it
-        with ExitStack() as stack, self._explained():
+            next(record_lines(self._output), None)  # raises if it is not vidtext's, before a lock is left beside it
+        with ExitStack() as stack, self._naming_errors():
             try:
                 stack.enter_context(FileLock(self._file.with_name(f".{self._file.name}.lock"), timeout=0))
             except Timeout:
                 raise InputError(f"{self._output}: another `vidtext annotate` is writing it") from None
-            tidy = self._file.exists() and self._load()
+            is_tidy = self._file.exists() and self._load()
             self._store = stack.enter_context(MomentStore(self._output))
             stored = self._store.encoders().keys()
             whole = stored - {key for batch in self._store.moments(Encoder.name) for key in batch.damaged}
@@ -80,7 +82,7 @@ class Journal:
             stale -= {key for key in stale.difference(self._keys) if os.path.lexists(self._clips_folder / key)}
             for key in stale:
                 del self._entries[key]
-            if stale or not tidy:
+            if stale or not is_tidy:
                 self._rewrite()
             self._store.remove(stored - self._entries.keys())
             self._resources = stack.pop_all()
@@ -99,24 +101,25 @@ class Journal:
 
     def add(self, record: Record, stamp: Stamp, moments: Packed | None) -> None:
         """The line is written last, so a clip that has one has its moments. A failure never replaces a good record."""
-        record = record | {"annotation": {"folder": self._folder} | stamp._asdict() | self._fingerprint}
+        record = record | {"annotation": {"folder": self._folder} | stamp._asdict() | self._provenance}
         key, failed = record["path"], record["error"] is not None
-        if (aside := key in self._entries) and failed:
+        if (is_redone := key in self._entries) and failed:
             return
         if moments:
             self._store.put(key, moments)
-        with self._explained(), (self._redone if aside else self._file).open("ab") as file:
+        with self._naming_errors(), (self._redone if is_redone else self._file).open("ab") as file:
             offset_bytes = file.tell()
             file.write(_line(record))
             file.flush()
             os.fsync(file.fileno())
-        self._entries[key] = _Entry(offset_bytes, stamp, failed, aside=aside)
+        self._entries[key] = _Entry(offset_bytes, stamp, failed, is_redone=is_redone)
 
     def finish(self) -> None:
-        """Workers finish in any order, but a finished file is the same on every run."""
+        """Sort the file. Workers finish in any order, but a finished file must be the same on every run."""
         if list(self._entries) != sorted(self._entries) or self._redone.exists():
-            with self._explained():
+            with self._naming_errors():
                 self._rewrite()
+        update_saved_index(self._output)
 
     def _is_finished(self, key: str) -> bool:
         return key in self._entries and not self._entries[key].failed
@@ -130,12 +133,12 @@ class Journal:
                 raise InputError(f"{self._output} is not from `vidtext annotate`; choose a new output")
             failed, moved = record["error"] is not None, note["folder"] != self._folder
             if not failed:
-                check_same(note, self._fingerprint, self._output)
+                check_same(note, self._provenance, self._output)
                 elsewhere = clips_folder(self._output, record) if moved else elsewhere
             stamp = Stamp.in_record(record)
-            outdated = moved or note != as_valid_json(note)
-            current = is_current(note, self._fingerprint)
-            self._entries[record["path"]] = _Entry(line.offset_bytes, stamp, failed, outdated, current)
+            needs_new_note = moved or note != as_valid_json(note)
+            current = is_current(note, self._provenance)
+            self._entries[record["path"]] = _Entry(line.offset_bytes, stamp, failed, needs_new_note, current)
             count, end_bytes = count + 1, line.offset_bytes + len(line.text) + 1
         if was_redoing := self._redone.exists():
             self._load_redone()
@@ -143,22 +146,24 @@ class Journal:
         changed = [key for key in present if self._has_changed(key)]
         if elsewhere and 2 * len(changed) >= len(present):
             raise InputError(f"{self._output} is about other clips, those in {elsewhere}; choose a new output")
-        for key in (*changed, *self._respelt()):
+        for key in (*changed, *self._respelt_keys()):
             del self._entries[key]
-        if was_redoing or count != len(self._entries) or any(entry.outdated for entry in self._entries.values()):
+        if was_redoing or count != len(self._entries) or any(entry.needs_new_note for entry in self._entries.values()):
             return False
         with self._file.open("rb") as file:
             file.seek(max(0, end_bytes - 1))
             return file.read(2) == (b"\n" if count else b"")
 
     def _load_redone(self) -> None:
-        with suppress(InputError):  # what is damaged there still has its old record
+        with suppress(InputError):  # a clip whose new line is damaged keeps its old record
             for line in record_lines(self._redone):
                 record = parse_record(self._redone, line)
                 note, key = record.get("annotation", {}), record["path"]
-                if self._is_finished(key) and note.items() >= self._fingerprint.items():
+                if self._is_finished(key) and note.items() >= self._provenance.items():
                     stamp = Stamp.in_record(record)
-                    self._entries[key] = _Entry(line.offset_bytes, stamp, failed=False, outdated=True, aside=True)
+                    self._entries[key] = _Entry(
+                        line.offset_bytes, stamp, failed=False, needs_new_note=True, is_redone=True
+                    )
 
     def _has_changed(self, key: str) -> bool:
         """A copy has a new time but the same contents. A clip that is out of reach keeps its record."""
@@ -166,10 +171,10 @@ class Journal:
         with suppress(OSError):
             if not (now := stamp_of(self._clips_folder / key, entry.stamp)).has_same_contents(entry.stamp):
                 return True
-            entry.stamp, entry.outdated = now, entry.outdated or now != entry.stamp
+            entry.stamp, entry.needs_new_note = now, entry.needs_new_note or now != entry.stamp
         return False
 
-    def _respelt(self) -> Iterator[str]:
+    def _respelt_keys(self) -> Iterator[str]:
         """The old keys of clips whose names changed only in case or Unicode form. On macOS, those still open."""
         old_keys = self._entries.keys() - set(self._keys)
         new_keys = {folded(key): key for key in self._keys} if old_keys else {}
@@ -184,7 +189,7 @@ class Journal:
                     yield key
 
     def _rewrite(self) -> None:
-        self._file.open("ab").close()  # makes a new one, and respects one that is read-only
+        self._file.open("ab").close()  # creates the file, or raises if it is read-only
         self._entries = dict(sorted(self._entries.items()))
         deadline = time.monotonic() + LOCK_WAIT_SECONDS
         while True:
@@ -198,20 +203,20 @@ class Journal:
                     raise
                 time.sleep(_RETRY_SECONDS)
         for entry, offset_bytes in zip(self._entries.values(), offsets_bytes, strict=True):
-            entry.offset_bytes, entry.outdated, entry.aside = offset_bytes, False, False
+            entry.offset_bytes, entry.needs_new_note, entry.is_redone = offset_bytes, False, False
         self._redone.unlink(missing_ok=True)
 
     def _copy_records(self, target: Path) -> list[int]:
-        """Returns where each starts."""
+        """Returns the offset at which each line now starts."""
         offsets_bytes = []
         with ExitStack() as stack:
             new, old = stack.enter_context(target.open("wb")), stack.enter_context(self._file.open("rb"))
             redone = stack.enter_context(self._redone.open("rb")) if self._redone.exists() else old
             for entry in self._entries.values():
-                source = redone if entry.aside else old
+                source = redone if entry.is_redone else old
                 source.seek(entry.offset_bytes)
                 line = unpadded(source.readline()) + b"\n"
-                if entry.outdated:
+                if entry.needs_new_note:
                     record = json.loads(line)
                     note = as_valid_json(record["annotation"]) | {"folder": self._folder} | entry.stamp._asdict()
                     line = _line(record | {"annotation": note})
@@ -222,7 +227,7 @@ class Journal:
         return offsets_bytes
 
     @contextmanager
-    def _explained(self) -> Iterator[None]:
+    def _naming_errors(self) -> Iterator[None]:
         try:
             yield
         except OSError as error:

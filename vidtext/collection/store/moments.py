@@ -2,8 +2,10 @@
 
 import os
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Set
 from contextlib import closing, contextmanager
+from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -18,6 +20,8 @@ VERSION = 2
 APPLICATION_ID = b"vtxt"
 APPLICATION_ID_BYTES = slice(68, 72)  # where SQLite's header keeps it
 LOCK_WAIT_SECONDS = 120
+CLIPS_PER_BATCH = 96
+ROWS_PER_LOOKUP = 8  # a scan passes over about this many rows in the time that one takes to find by its key
 FILMSTRIP = -1
 
 # A key is bytes because a file name need not be valid text.
@@ -41,7 +45,7 @@ TABLE_VERSIONS = {"clips": 1, "thumbnails": 1, "motions": 2, "scenes": 2, "finge
 
 
 class Packed(NamedTuple):
-    """One clip's rows. Embeddings are their times and their vectors."""
+    """One clip's rows, ready to store. `pictures` and `motions` are each the embeddings' times and their vectors."""
 
     encoder: str | None
     pictures: tuple[bytes, bytes]
@@ -51,22 +55,32 @@ class Packed(NamedTuple):
     jpegs: dict[int, bytes]
 
 
+class ClipEmbeddings(NamedTuple):
+    path: str
+    encoder: str
+    seconds: np.ndarray
+    vectors: np.ndarray  # float32, with a unit row for each of `seconds`
+
+
 def store_path(annotations: str | os.PathLike[str]) -> Path:
     return Path(f"{os.fspath(annotations)}.moments")
 
 
 class MomentStore:
-    """An SQLite file, made if absent. Each change is whole or absent, and on the disk when it returns."""
+    """An SQLite file. Each change is whole or absent, and on the disk when it returns."""
 
-    def __init__(self, annotations: str | os.PathLike[str]) -> None:
+    def __init__(self, annotations: str | os.PathLike[str], *, create: bool = True) -> None:
+        """Unless it is to be created, a file that is absent reads as an empty store."""
         self.path = store_path(annotations)
-        with self._explained():
-            if not os.path.lexists(self.path):
+        self.exists = create or self.path.exists()
+        with self._naming_errors():
+            if create and not os.path.lexists(self.path):
                 with atomically(self.path) as scratch, closing(sqlite3.connect(scratch)) as new:
                     new.executescript(FIRST_TABLES + UPGRADE)
-            if not _is_ours(self.path):
+            if self.exists and not _has_vidtext_header(self.path):
                 raise InputError(f"{self.path} is not vidtext's file: move it, or choose another output name")
-            self._database = sqlite3.connect(self.path, timeout=LOCK_WAIT_SECONDS, check_same_thread=False)
+            file = self.path if self.exists else ":memory:"
+            self._database = sqlite3.connect(file, timeout=LOCK_WAIT_SECONDS, check_same_thread=False)
             (self._version,) = self._database.execute("PRAGMA user_version").fetchone()
         if self._version > VERSION:
             self.close()
@@ -81,10 +95,14 @@ class MomentStore:
     def close(self) -> None:
         self._database.close()
 
+    def check_exists(self) -> None:
+        if not self.exists:
+            raise InputError(f"{self.path} is missing; the same `vidtext annotate` command makes it again")
+
     def put(self, key: str, packed: Packed) -> None:
-        """In place of whatever the key had."""
-        name = _to_bytes(key)
-        with self._explained():
+        """Replaces whatever was stored for this clip."""
+        name = to_key(key)
+        with self._naming_errors():
             if self._version < VERSION:
                 self._database.executescript(UPGRADE)
                 self._version = VERSION
@@ -101,14 +119,14 @@ class MomentStore:
                     database.execute("INSERT INTO fingerprints VALUES (?, ?)", (name, packed.fingerprint))
 
     def remove(self, keys: Iterable[str]) -> None:
-        with self._explained(), self._database:
+        with self._naming_errors(), self._database:
             for key in keys:
-                self._delete(_to_bytes(key))
+                self._delete(to_key(key))
 
     def encoders(self) -> dict[str, str | None]:
         """Every stored key, with the name of its embeddings' encoder, or None if it has no embeddings."""
-        with self._explained():
-            return {_to_text(key): encoder for key, encoder in self._select("key, encoder", "clips")}
+        with self._naming_errors():
+            return {to_path(key): encoder for key, encoder in self._select("key, encoder", "clips")}
 
     def thumbnails(self, key: str) -> dict[int, bytes]:
         """JPEG files, by part."""
@@ -118,36 +136,39 @@ class MomentStore:
         """As JSON: the `main` one, those of the `scenes`, and those of the timeline's `events`."""
         return next((text for (text,) in self._rows("statements", "scenes", key)), None)
 
-    def all_statements(self) -> Iterator[tuple[str, bytes]]:
-        with self._explained():
-            yield from ((_to_text(key), text) for key, text in self._select("key, CAST(statements AS BLOB)", "scenes"))
-
     def fingerprint(self, key: str) -> bytes | None:
         return next((data for (data,) in self._rows("pictures", "fingerprints", key)), None)
 
-    def embeddings(self, key: str, *, motion: bool = False) -> tuple[str, np.ndarray, np.ndarray] | None:
-        """One clip's encoder, times and vectors, unless it has none that are whole."""
-        columns, table = (
-            ("NULL, key, times, vectors", "motions") if motion else ("encoder, key, times, vectors", "clips")
-        )
-        for encoder, *row in self._rows(columns, table, key):
+    def embeddings(self, key: str, *, motion: bool = False) -> ClipEmbeddings | None:
+        """None if the clip has none, or they are damaged."""
+        encoder_column, table = ("NULL", "motions") if motion else ("encoder", "clips")
+        for encoder, *row in self._rows(f"{encoder_column}, key, times, vectors", table, key):
             if (found := unpack([tuple(row)])).keys:
-                return encoder or MOTION_ENCODER, found.seconds, found.vectors
+                return ClipEmbeddings(key, encoder or MOTION_ENCODER, found.seconds, found.vectors)
         return None
 
-    def moments(self, encoder: str, width: int | None = None, *, clips_at_once: int = 96) -> Iterator[Moments]:
-        """All of one encoder's embeddings, in batches so that memory stays flat."""
-        with self._explained():
-            if encoder == MOTION_ENCODER:
-                cursor = self._select("key, times, vectors", "motions")
+    def moments(self, encoder: str, width: int | None = None, keys: Set[bytes] | None = None) -> Iterator[Moments]:
+        """One encoder's embeddings, of all the clips or of these, in batches so that memory stays flat."""
+        table, where = ("motions", "WHERE ? NOT NULL") if encoder == MOTION_ENCODER else ("clips", "WHERE encoder = ?")
+        select = partial(self._select, "key, times, vectors", table)
+        with self._naming_errors():
+            (count,) = self._select("max(rowid)", table).fetchone() or [0]
+            if keys is not None and len(keys) * ROWS_PER_LOOKUP < (count or 0):
+                rows: Iterator[Any] = (
+                    row for key in sorted(keys) for row in select(f"{where} AND key = ?", encoder, key)
+                )
             else:
-                cursor = self._select("key, times, vectors", "clips", "WHERE encoder = ?", encoder)
-            while rows := cursor.fetchmany(clips_at_once):
-                yield unpack(rows, width)
+                rows = (
+                    select(where, encoder)
+                    if keys is None
+                    else (row for row in select(where, encoder) if row[0] in keys)
+                )
+            while batch := list(islice(rows, CLIPS_PER_BATCH)):
+                yield unpack(batch, width)
 
     def _rows(self, columns: str, table: str, key: str) -> list[Any]:
-        with self._explained():
-            return self._select(columns, table, "WHERE key = ?", _to_bytes(key)).fetchall()
+        with self._naming_errors():
+            return self._select(columns, table, "WHERE key = ?", to_key(key)).fetchall()
 
     def _select(self, columns: str, table: str, condition: str = "", *values: object) -> sqlite3.Cursor:
         """A table that this version lacks has no rows."""
@@ -160,7 +181,7 @@ class MomentStore:
             self._database.execute(f"DELETE FROM {table} WHERE key = ?", [name])
 
     @contextmanager
-    def _explained(self) -> Iterator[None]:
+    def _naming_errors(self) -> Iterator[None]:
         try:
             yield
         except sqlite3.OperationalError as error:  # a full disk, a lock, no permission
@@ -171,7 +192,7 @@ class MomentStore:
             ) from error
 
 
-def _is_ours(path: Path) -> bool:
+def _has_vidtext_header(path: Path) -> bool:
     """Read the header by hand, since merely opening another program's database can change it."""
     if not path.is_file():
         return False
@@ -179,9 +200,9 @@ def _is_ours(path: Path) -> bool:
         return file.read(APPLICATION_ID_BYTES.stop)[APPLICATION_ID_BYTES] == APPLICATION_ID
 
 
-def _to_bytes(key: str) -> bytes:
-    return key.encode(errors="surrogatepass")
+def to_key(path: str) -> bytes:
+    return path.encode(errors="surrogatepass")
 
 
-def _to_text(key: bytes) -> str:
+def to_path(key: bytes) -> str:
     return key.decode(errors="surrogatepass")

@@ -16,7 +16,7 @@ from vidtext.models.xclip.model import NAME as MOTION_ENCODER
 
 
 def pack(description: Description, filmstrip: bytes | None = None) -> Packed:
-    """Of several encoders' embeddings of pictures, it keeps search's, or else the first's."""
+    """If several encoders embedded the frames, it keeps those of the one that search uses, or else of the first."""
     embeddings = [one for scene in description.scenes for one in scene.embeddings]
     embeddings = embeddings or description.embeddings
     encoders = [embedding.encoder for embedding in embeddings]
@@ -26,7 +26,6 @@ def pack(description: Description, filmstrip: bytes | None = None) -> Packed:
         for part, statement in enumerate((description, *(description.timeline or ())))
         if statement.thumbnails
     }
-    # The main statement comes first, so that a filter can pass over the clip without its record.
     statements = [brief(one.to_dict()) for one in (description, *description.scenes, *(description.timeline or ()))]
     scenes = {"main": statements[0], "scenes": statements[1 : 1 + len(description.scenes)]}
     return Packed(

@@ -28,9 +28,12 @@ def read_records(path: str | os.PathLike[str]) -> Iterator[Record]:
 
 def clips_folder(path: str | os.PathLike[str], record: Record) -> Path:
     """The folder that the `path` of this record, from the annotation file at `path`, is relative to."""
-    if "annotation" not in record:  # from `describe --json`, whose paths are as they were typed
-        return Path.cwd()
-    return Path(os.path.normpath(Path(os.path.realpath(path)).parent / record["annotation"]["folder"]))
+    return noted_folder(path, record.get("annotation", {}).get("folder"))
+
+
+def noted_folder(path: str | os.PathLike[str], folder: str | None) -> Path:
+    """A record from `describe --json` notes none, and its path is as it was typed."""
+    return Path.cwd() if folder is None else Path(os.path.normpath(Path(os.path.realpath(path)).parent / folder))
 
 
 def relative_if_possible(path: Path, start: Path) -> Path:
@@ -52,18 +55,18 @@ def open_annotations(path: Path) -> BufferedReader:
 
 
 def lines_in(file: BufferedReader, path: Path) -> Iterator[Line]:
-    """The finished lines, unparsed. Only the first is checked, which tells whose file this is."""
-    previous, ours, offset_bytes = None, False, 0
+    """The finished lines, unparsed. Only the first is checked, to tell whether this is vidtext's file."""
+    previous, has_record, offset_bytes = None, False, 0
     if unpadded(file.peek())[:1] not in (b"{", b""):  # a video's first line can be gigabytes long
-        raise _foreign(path, 1)
+        raise _not_vidtext_output(path, 1)
     for number, raw in enumerate(file, 1):
         if text := unpadded(raw):
             if previous:
-                ours = ours or bool(parse_record(path, previous))
+                has_record = has_record or bool(parse_record(path, previous))
                 yield previous
             previous = Line(number, offset_bytes, text)
         offset_bytes += len(raw)
-    if previous and not _is_torn(previous.text, ours):
+    if previous and not _is_torn(previous.text, has_record):
         parse_record(path, previous)
         yield previous
 
@@ -82,11 +85,11 @@ def parse_record(path: str | os.PathLike[str], line: Line) -> Record:
     if isinstance(record, dict) and isinstance(schema := record.get("schema"), int) and schema > SCHEMA:
         raise InputError(f"{path}: line {line.number} has schema {schema}, from a newer vidtext; upgrade to read it")
     if not _is_record(record):
-        raise _foreign(path, line.number)
+        raise _not_vidtext_output(path, line.number)
     return record
 
 
-def _foreign(path: str | os.PathLike[str], number: int) -> InputError:
+def _not_vidtext_output(path: str | os.PathLike[str], number: int) -> InputError:
     return InputError(f"{path}: this is not vidtext's output (line {number} is not a clip's record)")
 
 

@@ -1,9 +1,13 @@
-"""What search, export and the report all read from a stored record."""
+"""What search, export and the report all read from a stored statement.
+
+A statement is anything with a sentence and its words: a clip's record, or one of its events or scenes.
+"""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from vidtext.collection.store.records import Record
 from vidtext.core.errors import InputError
@@ -12,23 +16,34 @@ from vidtext.core.states import ACTOR_ROLES, likeliest
 BRIEF_FIELDS = (
     "start_seconds", "end_seconds", "sentence", "subject", "verb", "preposition", "object", "nobody", "confidence",
 )  # fmt: skip
+FILTERED_FIELDS = ("subject", "verb", "object", "nobody", "confidence", "feelings")
 
 
-def likeliest_states(statement: Record) -> list[str]:
-    """The feelings that a filter finds this statement by."""
-    if "feelings" in statement:  # it is brief
-        return [one["state"] for one in statement["feelings"]]
-    distributions = statement.get("mental_states") or {}
-    return [state for role in ACTOR_ROLES for state in likeliest(distributions.get(role) or {})]
+class Condition(NamedTuple):
+    """A test of a statement. `holds` gets the values of `fields`, which are among FILTERED_FIELDS."""
+
+    fields: tuple[str, ...]
+    holds: Callable[..., Any]
+
+
+def field_of(statement: Record, name: str) -> Any:
+    """The "feelings" are the likeliest states of all its actors."""
+    return tuple(one["state"] for one in _feelings(statement)) if name == "feelings" else statement.get(name)
+
+
+def feelings_of(statement: Record, role: str) -> str:
+    return ", ".join(one["state"] for one in _feelings(statement) if one["role"] == role)
 
 
 def brief(statement: Record) -> Record:
-    """Its times and its words, without the evidence. Its states are named as in `state_reasons`."""
-    distributions = statement.get("mental_states") or {}
-    feelings = [
-        {"role": role, "state": one} for role in ACTOR_ROLES for one in likeliest(distributions.get(role) or {})
-    ]
-    return {name: statement[name] for name in BRIEF_FIELDS if name in statement} | {"feelings": feelings}
+    """The statement's times, words and likeliest feelings, without the evidence."""
+    return {name: statement[name] for name in BRIEF_FIELDS if name in statement} | {"feelings": _feelings(statement)}
+
+
+def _feelings(statement: Record) -> list[Record]:
+    states = statement.get("mental_states") or {}
+    ranked = [{"role": role, "state": one} for role in ACTOR_ROLES for one in likeliest(states.get(role) or {})]
+    return ranked or statement.get("feelings") or []
 
 
 def span_of(record: Record) -> Record:
@@ -47,7 +62,7 @@ def stored_scenes(statements: str | None) -> list[Record]:
 
 
 @contextmanager
-def intact(annotations: Path, path: str) -> Iterator[None]:
+def naming_damage(annotations: Path, path: str) -> Iterator[None]:
     """Explain the failure of a block that reads a record's fields, which a user may have edited."""
     try:
         yield

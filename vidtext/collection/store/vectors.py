@@ -35,11 +35,11 @@ def unpack(rows: Sequence[tuple[bytes, bytes, bytes]], width: int | None = None)
     whole &= vector_bytes == counts * width * VECTOR_TYPE.itemsize
     if whole.all():
         seconds = np.frombuffer(b"".join(times), TIME_TYPE)
-        numbers = _widened(b"".join(vectors)).reshape(len(seconds), width)
-        sound = np.isfinite(seconds) & (abs(np.einsum("ij,ij->i", numbers, numbers) - 1) < LENGTH_TOLERANCE)
-        if sound.all():
+        numbers = _float16_to_float32(b"".join(vectors)).reshape(len(seconds), width)
+        is_valid = np.isfinite(seconds) & (abs(np.einsum("ij,ij->i", numbers, numbers) - 1) < LENGTH_TOLERANCE)
+        if is_valid.all():
             return Moments(keys, counts, seconds, numbers, [])
-        whole = np.logical_and.reduceat(sound, counts.cumsum() - counts)
+        whole = np.logical_and.reduceat(is_valid, counts.cumsum() - counts)
     damaged = [key for key, is_whole in zip(keys, whole, strict=True) if not is_whole]
     if not whole.any():
         return Moments([], np.zeros(0, int), np.zeros(0), np.zeros((0, width), np.float32), damaged)
@@ -47,8 +47,8 @@ def unpack(rows: Sequence[tuple[bytes, bytes, bytes]], width: int | None = None)
     return rest._replace(damaged=damaged + rest.damaged)
 
 
-def _widened(halves: bytes) -> np.ndarray:
-    """From float16 to float32 by moving the bits, which is eight times as quick as NumPy. NaN comes out huge."""
+def _float16_to_float32(halves: bytes) -> np.ndarray:
+    """Moving the bits is eight times as quick as NumPy's cast. NaN becomes huge, and so fails the length check."""
     bits = np.frombuffer(halves, "<i2").astype(np.int32)
     bits <<= 13
     bits &= ~0x70000000

@@ -12,8 +12,8 @@ from vidtext.core.errors import InputError
 class Format(NamedTuple):
     name: str
     module: str
-    suffix: str | None  # of a single file of it. With another name, a format that can fill a folder does
-    fills_folder: bool = False
+    suffix: str | None  # of one file of this format
+    fills_folder: bool = False  # if the output has no such suffix
     units: tuple[str, ...] = UNITS  # the first is the default
     holds_lists: bool = False
     holds_videos: bool = False

@@ -7,7 +7,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from vidtext.collection.export.rows import Row
 from vidtext.collection.export.writers.shared import write_each_video
-from vidtext.collection.store.statements import brief
+from vidtext.collection.store.statements import feelings_of
 from vidtext.subtitles import one_line
 
 DOCUMENT = {
@@ -58,21 +58,15 @@ def _media(video: Path, depth: int) -> dict[str, str]:
 
 
 def _annotations(rows: list[Row]) -> Iterable[tuple[str, float, float, str]]:
+    """Each one's tier, start, end and text."""
     for row in rows:
-        values = row.values
-        if "actor_id" not in values:
-            who, said = "", [(values, values["subject_feels"])]
-        else:
-            who, events = (
-                one_line(f"{values['label']} {values['actor_id']}: ") + " ",
-                [one for one in row.statements if "sentence" in one],
-            )
+        values, who = row.values, ""
+        events = [(values, values["subject_feels"])]
+        if "actor_id" in values:
+            who = one_line(f"{values['label']} {values['actor_id']}:") + " "
+            events = [(one, feelings_of(one, "subject")) for one in row.statements if "sentence" in one]
             yield f"{who}in view", values["start_seconds"], values["end_seconds"], values["label"]
-            said = [
-                (one, ", ".join(felt["state"] for felt in brief(one)["feelings"] if felt["role"] == "subject"))
-                for one in events
-            ]
-        for event, feelings in said:
+        for event, feelings in events:
             for tier, text in (("sentence", event["sentence"]), (FEELINGS, feelings)):
                 if text:
                     yield who + tier, event["start_seconds"], event["end_seconds"], text

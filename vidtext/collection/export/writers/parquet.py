@@ -8,7 +8,7 @@ from vidtext.collection.export.rows import Row
 from vidtext.core.errors import require
 from vidtext.core.states import GUESS_WARNING
 
-ROWS_A_GROUP = 2048
+ROWS_PER_GROUP = 2048
 
 
 def write(rows: Iterable[Row], columns: Mapping[str, type], target: Path) -> None:
@@ -23,5 +23,5 @@ def write(rows: Iterable[Row], columns: Mapping[str, type], target: Path) -> Non
     schema = arrow.schema({name: lists.get(name) or types[columns[name]] for name in first}, {"warning": GUESS_WARNING})
     records = chain([first], records)
     with target.open("wb") as file, parquet.ParquetWriter(file, schema) as writer:
-        while group := list(islice(records, ROWS_A_GROUP)):
+        while group := list(islice(records, ROWS_PER_GROUP)):
             writer.write_table(arrow.Table.from_pylist(group, schema))

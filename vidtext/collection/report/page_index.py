@@ -3,7 +3,7 @@
 from typing import Any
 
 from vidtext.collection.store.records import Record
-from vidtext.collection.store.statements import likeliest_states
+from vidtext.collection.store.statements import field_of
 from vidtext.core.states import LIKELIEST_STATES
 from vidtext.knowledge import Knowledge
 from vidtext.knowledge.typed_words import typed_forms
@@ -47,7 +47,7 @@ class PageIndex:
 
 def _entry(statement: Record) -> dict[str, Any]:
     facets = {role: _distinct([statement.get(role)]) for role in ROLES} | {
-        "feeling": _distinct(likeliest_states(statement))
+        "feeling": _distinct([*field_of(statement, "feelings")])
     }
     texts = [statement["sentence"], *(word for words in facets.values() for word in words)]
     texts += [word["word"] for word in statement.get("words") or [] if word["role"] != "count"]
