@@ -351,6 +351,18 @@ def test_a_clip_with_footage_of_its_own_is_no_copy(ours, theirs, is_copy):
     assert find_copies(clips, prints.get) == ({"ours": "theirs"} if is_copy else {})
 
 
+def test_a_file_with_a_second_track_is_no_copy_of_its_first(tmp_path):
+    sources = "-f lavfi -i testsrc=d=2:r=5 -f lavfi -i smptebars=d=2:r=5"
+    for name, tracks in (("one.mp4", "-map 0"), ("small.mp4", "-map 0"), ("two.mp4", "-map 0 -map 1")):
+        ffmpeg(f"{sources} {tracks} -metadata title={name} {H264} {{}}", tmp_path / name)
+    clips = [
+        replace(CLIPS[1], path=name, fingerprint=footage((1, 8)), video=VideoFacts(width, 24, 5))
+        for name, width in (("one.mp4", 64), ("small.mp4", 32), ("two.mp4", 32))
+    ]
+    output = write_annotations(tmp_path / "out.jsonl", clips, ".")
+    assert vidtext.export(output, tmp_path / "a.csv", unique=True).copies == {"small.mp4": "one.mp4"}
+
+
 def test_episodes_are_told_apart_though_only_their_opening_was_described(example_clip, tmp_path):
     for name, ending in (("1.mp4", "hflip"), ("2.mp4", "vflip")):
         ffmpeg(f"-i {{}} -an -t 7 -vf scale=96:54,{ending}=enable=gt(t\\,6) {H264} {{}}", example_clip, tmp_path / name)

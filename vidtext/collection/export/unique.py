@@ -3,6 +3,7 @@
 import logging
 import os
 import zlib
+from contextlib import suppress
 from pathlib import Path
 
 from vidtext.collection.export.copies import Clip, find_copies
@@ -14,6 +15,8 @@ from vidtext.collection.store.clip_files import ClipFile
 from vidtext.collection.store.stamps import DIGESTED_BYTES
 from vidtext.core.errors import VideoError
 from vidtext.core.fingerprint import Fingerprint
+from vidtext.video.container import READ_ERRORS, find_tracks
+from vidtext.video.unreadable import Unreadable
 
 log = logging.getLogger(__name__)
 
@@ -40,7 +43,15 @@ def copies_in(selection: Selection) -> dict[str, str]:
             return _read_fingerprint(to_read[path])
         return Fingerprint.from_bytes(data) if (data := store.fingerprint(path)) else None
 
-    return find_copies(present, fingerprint_of) | find_copies(missing, fingerprint_of)
+    copies = find_copies(present, fingerprint_of) | find_copies(missing, fingerprint_of)
+    digests = {clip.path: clip.digest for clip in (*present, *missing)}
+    # Only one track was compared, so a file with several is a copy only of the same bytes.
+    for copy, kept in list(copies.items()):
+        if not digests[copy] or digests[copy] != digests[kept]:
+            with suppress(Unreadable, *READ_ERRORS):
+                if len(find_tracks(str(selection.videos.find(selection.index.record(copy)).path)).with_footage) > 1:
+                    del copies[copy]
+    return copies
 
 
 def write_list(file: Path, copies: dict[str, str]) -> None:
