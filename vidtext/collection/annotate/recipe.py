@@ -14,7 +14,7 @@ from vidtext.describer import Describer
 from vidtext.detection.registry import name_of
 from vidtext.knowledge import DEFAULT_FOLDER
 
-_NOT_OPTIONS = {"self", "source", "on_progress"}  # each worker gives its own `on_progress`
+_NOT_OPTIONS = {"self", "source", "on_progress", "cancel"}  # the last two cannot be sent to a worker
 _SPEED_ONLY = ("device", "threads")
 
 
