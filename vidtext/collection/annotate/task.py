@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 from vidtext.collection.annotate.clips import read_origin
 from vidtext.collection.store.moments import Packed
-from vidtext.collection.store.stamps import Stamp, stamp_of
 from vidtext.collection.store.packing import pack
+from vidtext.collection.store.stamps import Stamp, stamp_of
 from vidtext.core.description import Description
 from vidtext.core.errors import ModelError, VidtextError
 from vidtext.describer import Describer
