@@ -100,8 +100,7 @@ class Features:
         moving, said = np.array([seen.movement_verbs.get(verb, 0) for verb in verbs]), np.zeros(len(verbs))
         if self._similar and seen.views:
             lemmas = self._similar.index.lemmas
-            shares = self._similar.mix("lemmas", seen.views["clips"], len(lemmas) + 1)
-            said = shares[[lemmas.get(verb.split()[0], -1) for verb in verbs]]
+            said = seen.lemma_shares["clips"][[lemmas.get(verb.split()[0], -1) for verb in verbs]]
         return {
             "two animals": np.array(list(map(self._has_two_animals, proposals))),
             "verb in motion": moving,

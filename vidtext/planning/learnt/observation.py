@@ -36,6 +36,7 @@ class Observation:
     subject_shares: dict[str, np.ndarray] = field(default_factory=dict)  # by view, over the clause table's rows
     action_shares: dict[str, np.ndarray] = field(default_factory=dict)
     adjunct_shares: dict[str, np.ndarray] = field(default_factory=dict)
+    lemma_shares: dict[str, np.ndarray] = field(default_factory=dict)  # the last, 0, is for an unknown lemma
 
     def add_labels(self, evidence: Sequence[Evidence], reader: LabelReader) -> None:
         for item in sorted(evidence, key=lambda item: -item.probability):

@@ -78,6 +78,7 @@ class LearntPlanner:
                 seen.subject_shares[view] = self._similar.mix("subjects", neighbours, len(table.subjects))
                 seen.action_shares[view] = self._similar.mix("actions", neighbours, len(table.actions))
                 seen.adjunct_shares[view] = self._similar.mix("adjuncts", neighbours, len(table.adjuncts))
+                seen.lemma_shares[view] = self._similar.mix("lemmas", neighbours, len(self._similar.index.lemmas) + 1)
         return seen
 
     def candidates(self, seen: Observation) -> Candidates:

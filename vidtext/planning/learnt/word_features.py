@@ -39,8 +39,8 @@ class WordFeatures:
             lemmas = list(map(self._lexicon.lemma, words))
             rows = np.array([similar.index.lemmas.get(lemma, -1) for lemma in lemmas])
             known, width = rows >= 0, len(similar.index.lemmas)
-            for view, neighbours in seen.views.items():
-                columns[f"share in {view}"] = log_share(known * similar.mix("lemmas", neighbours, width)[rows])
+            for view, shares in seen.lemma_shares.items():
+                columns[f"share in {view}"] = log_share(shares[rows])
             used = similar.mix("lemmas", seen.views["clips"], width, presence=True)
             columns["in any of clips"] = log_share(known * used[rows])
             columns["share in all captions"] = log_share(known * similar.index.lemma_shares[rows])
