@@ -19,9 +19,13 @@ class Encoder(TowerEncoder):
     prepare = staticmethod(cpu.prepare)
 
     def embed_images(self, images: Sequence[np.ndarray]) -> np.ndarray:
+        return self.encode_images(images)[:, 0]
+
+    def encode_images(self, images: Sequence[np.ndarray]) -> np.ndarray:
+        """For each, a row for its embedding, and then a row for each of its patches, from the top left."""
         size = (model.IMAGE_PIXELS, model.IMAGE_PIXELS)
         squares = [np.asarray(Image.fromarray(image).resize(size, Image.Resampling.BILINEAR)) for image in images]
-        return self._embed("image", squares)
+        return self._embed("image", squares).reshape(len(images), 1 + model.PATCHES_A_SIDE**2, self.dimensions)
 
     @staticmethod
     def logits(cosines: np.ndarray) -> np.ndarray:

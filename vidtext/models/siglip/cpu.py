@@ -24,15 +24,18 @@ def prepare(part: str, copy: Path | None = None) -> Path:
         else:
             (graphs.build_image_tower if part == "image" else graphs.build_text_tower)(repository, folder)
 
-    return prepared(model.PINNED, f"{part}-1", build, copy=copy)
+    return prepared(model.PINNED, f"{part}-{1 + (part == 'image')}", build, copy=copy)
 
 
 class ImageTower:
+    """For each picture, a row for its embedding and then one for each patch."""
+
     def __init__(self, folder: Path, threads: int) -> None:
         self._network = Network(folder / "model.xml", threads=threads, streams=threads, int8=True)
 
     def __call__(self, images: Sequence[np.ndarray]) -> np.ndarray:
-        return np.concatenate([vector for (vector,) in self._network.run_many([image[None]] for image in images)])
+        outputs = self._network.run_many([image[None]] for image in images)
+        return np.array([np.vstack([vector, patches[0]]) for vector, patches in outputs])
 
 
 class TextTower:

@@ -27,7 +27,12 @@ def load_tower(name: str, device: str) -> "TorchTower":
     tower = kind.from_pretrained(Repository(model.PINNED).snapshot()).eval().to(device, dtype)
     if name == "text":
         return TorchTower(lambda tokens: tower(input_ids=tokens).pooler_output, device)
-    return TorchTower(lambda images: tower(images.permute(0, 3, 1, 2).to(dtype) / 127.5 - 1).pooler_output, device)
+
+    def embedding_and_patches(images: Any) -> Any:
+        found = tower(images.permute(0, 3, 1, 2).to(dtype) / 127.5 - 1, output_hidden_states=True)
+        return torch.cat([found.pooler_output[:, None], found.hidden_states[model.PATCH_LAYER]], dim=1)
+
+    return TorchTower(embedding_and_patches, device)
 
 
 class TorchTower:

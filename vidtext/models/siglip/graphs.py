@@ -14,13 +14,13 @@ from vidtext.models.siglip import model
 
 
 def build_image_tower(repository: Repository, folder: Path) -> None:
-    """From one picture's RGB bytes to its embedding."""
+    """From one picture's RGB bytes to its embedding, and its patches' tokens at one of the middle layers."""
     tower = Module(_checkpoint(repository, model.IMAGE), product=fastest_product(), epsilon=1e-6) / "vision_model"
     image = parameter([1, model.IMAGE_PIXELS, model.IMAGE_PIXELS, 3], np.uint8)
     tokens = (tower / "embeddings.patch_embedding").patch_embedding(pixels(image, 127.5, 127.5))
-    tokens = _encode(tower, tokens)
-    pooled = _attention_pool(tower / "head", (tower / "post_layernorm").layer_norm(tokens))
-    save(folder / "model.xml", [image], [_last_token(pooled)])
+    layers = _encode(tower, tokens)
+    pooled = _attention_pool(tower / "head", (tower / "post_layernorm").layer_norm(layers[-1]))
+    save(folder / "model.xml", [image], [_last_token(pooled), layers[model.PATCH_LAYER]])
 
 
 def build_text_tower(repository: Repository, folder: Path) -> None:
@@ -36,7 +36,7 @@ def build_text_tower(repository: Repository, folder: Path) -> None:
     save_array(folder / "token-scales.npy", scales)
     del codes
     tokens = parameter([1, model.TEXT_TOKENS, model.DIMENSIONS])
-    pooled = (tower / "final_layer_norm").layer_norm(_last_token(_encode(tower, tokens)))
+    pooled = (tower / "final_layer_norm").layer_norm(_last_token(_encode(tower, tokens)[-1]))
     save(folder / "model.xml", [tokens], [(tower / "head").linear(pooled)])
 
 
@@ -44,11 +44,12 @@ def _checkpoint(repository: Repository, span: Span) -> Checkpoint:
     return Checkpoint(repository.part(model.HEADER), repository.part(span), span.start)
 
 
-def _encode(tower: Module, tokens: Node) -> Node:
-    tokens = tokens + constant(tower["embeddings.position_embedding.weight"])
+def _encode(tower: Module, tokens: Node) -> list[Node]:
+    """The tokens before the first layer, and after each."""
+    layers = [tokens + constant(tower["embeddings.position_embedding.weight"])]
     for layer in (tower / "encoder.layers").children():
-        tokens = layer.pre_norm_layer(tokens, heads=model.HEADS, activation=_gelu)
-    return tokens
+        layers.append(layer.pre_norm_layer(layers[-1], heads=model.HEADS, activation=_gelu))
+    return layers
 
 
 def _attention_pool(head: Module, tokens: Node) -> Node:
