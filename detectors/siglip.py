@@ -10,7 +10,18 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from vidtext import Embedding, Evidence, Frame, ModelError, Settings
-from vidtext.detection.toolkit import OVERVIEW, FittedWeights, content_box, is_card, largest, sigmoid, softmax
+from vidtext.detection.toolkit import (
+    OVERVIEW,
+    CountedPicture,
+    Counter,
+    FittedWeights,
+    content_box,
+    is_card,
+    largest,
+    shows_a_vehicle,
+    sigmoid,
+    softmax,
+)
 from vidtext.models.siglip import Encoder, pool
 
 from .exposure import as_by_day, evened_out, is_night
@@ -37,7 +48,8 @@ class SiglipDetector:
         self.encoder.start_loading("image")
         self._vectors = vectors = settings.knowledge.vectors
         self._knowledge, self._known = settings.knowledge, WeakKeyDictionary[Frame, Embedding]()
-        self._rows = {kind: np.flatnonzero(vectors.kinds == kind) for kind in (*TOP_K, "clothing", "shot")}
+        self._rows = {kind: np.flatnonzero(vectors.kinds == kind) for kind in TOP_K}
+        self._noun_rows = np.flatnonzero(vectors.kinds != "activity")
         self._usual: tuple[FittedWeights, np.ndarray] | None = None
         self._variants: dict[tuple[str, str], list[int]] = defaultdict(list)
         for row in np.flatnonzero(np.isin(vectors.kinds, ("count", "colour"))).tolist():
@@ -57,24 +69,17 @@ class SiglipDetector:
         yield from embeddings
         yield from self.evidence(embeddings, self._knowledge.fitted)
 
-    def detect_details(self, frames: Sequence[Frame], embeddings: Sequence[Embedding]) -> Iterator[Evidence]:
-        """Clothing and the size of the shot."""
-        labels, garments = self._vectors.labels, self._vectors.nouns
-        scores = self._vectors.cosines(pool(embeddings)) - self._usual_cosines(self._knowledge.fitted)
-        seconds = round(max(embeddings, key=lambda one: one.weight).seconds, 3)
-        for kind in ("clothing", "shot"):
-            if len(rows := self._rows[kind]):
-                for row, share in zip(rows.tolist(), self._shares(scores[rows]).round(4).tolist(), strict=True):
-                    label, colour = (garments[row], labels[row]) if kind == "clothing" else (labels[row], None)
-                    yield Evidence(label, kind, share, seconds=seconds, colour=colour)
-
     def embed(self, frames: Sequence[Frame]) -> list[Embedding]:
-        """The keyframes or, if those show nobody, a frame that shows somebody who is there for only a while."""
+        """The keyframes or, if those show nobody, a frame with somebody or a vehicle that is there for only a while."""
         keyframes, shows_somebody = weighed_keyframes(each_second(frames)), self._knowledge.fitted.shows_somebody
-        if not shows_somebody(embeddings := self._embed(keyframes)):
-            for frame, weight in islice(changed_frames(frames, list(keyframes)), MAX_FRAMES_FOR_SOMEBODY):
-                if shows_somebody(found := self._embed({frame: weight})):
-                    return found
+        if shows_somebody(embeddings := self._embed(keyframes)):
+            return embeddings
+        for frame, weight in islice(changed_frames(frames, list(keyframes)), MAX_FRAMES_FOR_SOMEBODY):
+            found = self._embed({frame: weight})
+            if shows_somebody([*embeddings, *found]):
+                return found
+            if shows_a_vehicle(found) and not shows_a_vehicle(embeddings):
+                embeddings = found
         return embeddings
 
     def _embed(self, weights: Mapping[Frame, int]) -> list[Embedding]:
@@ -84,8 +89,14 @@ class SiglipDetector:
         return [replace(self._known[frame], weight=weight) for frame, weight in weights.items()]
 
     def evidence(self, embeddings: Sequence[Embedding], weights: FittedWeights) -> Iterator[Evidence]:
-        """Some labels match every picture, so each loses a part of its score for the mean one."""
-        cosines, usual = self._vectors.cosines(pool(embeddings)), self._usual_cosines(weights)
+        """Some labels match every picture, so each loses a part of its score for the mean one.
+
+        A printed word may name a thing in view, but it is no event, so activities are scored without it.
+        """
+        picture, usual, activities = pool(embeddings), self._usual_cosines(weights), self._rows["activity"]
+        cosines = np.zeros(len(usual), np.float32)
+        cosines[self._noun_rows] = self._vectors.cosines(picture, self._noun_rows)
+        cosines[activities] = self._vectors.cosines(picture - weights.printed_part(picture), activities)
         scores = cosines - usual
         for kind, count in TOP_K.items():
             rows, (slope, centring, rarity, bias) = self._rows[kind], weights.calibrations[kind]
@@ -138,11 +149,15 @@ def weighed_keyframes(frames: Sequence[Frame]) -> dict[Frame, int]:
 
 def embed_frames(encoder: Encoder, weights: Mapping[Frame, int]) -> list[Embedding]:
     images = [_without_bars(frame.image) for frame in weights]
-    vectors = encoder.embed_images(list(map(evened_out, images)))
-    return [
-        Embedding(as_by_day(vector) if is_night(image) else vector, frame.seconds, encoder.name, weight)
-        for (frame, weight), image, vector in zip(weights.items(), images, vectors, strict=True)
-    ]
+    encoded, pictures = encoder.encode_images(list(map(evened_out, images))), list[Embedding]()
+    for (frame, weight), image, rows in zip(weights.items(), images, encoded, strict=True):
+        vector, counts = as_by_day(rows[0]) if is_night(image) else rows[0].copy(), Counter.load()(rows[1:])
+        pictures.append(CountedPicture(vector, frame.seconds, encoder.name, weight, counts=counts, shot=frame.shot))
+    return pictures
+
+
+def prepared_image(image: np.ndarray) -> np.ndarray:
+    return evened_out(_without_bars(image))
 
 
 def each_second(frames: Sequence[Frame]) -> list[Frame]:

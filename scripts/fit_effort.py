@@ -12,26 +12,28 @@ from sklearn.isotonic import IsotonicRegression
 from sklearn.linear_model import LogisticRegression
 from vidtext_detectors.novelty import novel_frames
 
+from scripts.entailment import LineUp, entailed
 from scripts.folds import add_folds_option, describers
 from scripts.paths import DATA
 from scripts.planner_fitting import actions
-from scripts.planner_fitting.clips import CAPTION_SETS, FOLDS, Clip, Detectors, captioned_clips
-from scripts.planner_fitting.references import References, share_using, stems_by_caption
+from scripts.planner_fitting.captions import share_using, stems_by_caption
+from scripts.planner_fitting.clips import CAPTION_SETS, Clip, Detectors, captioned_clips
 from scripts.reading import clip_frames
+from scripts.stills import FOLDS
 from vidtext import Describer
 from vidtext.core.evidence import OVERVIEW
-from vidtext.evaluation.captions import plain
 from vidtext.knowledge import DEFAULT_FOLDER, Knowledge
 from vidtext.knowledge.compute_gate import ComputeGate
 from vidtext.models.siglip import pool
 
 NOVELTIES = np.arange(0, 0.2, 0.01)
-CIDER_TO_SPEND = 0.2  # on fewer frames; doing without the video model costs more
+# On fewer frames. Quality is the share of sentences that are entailed, plus the share that pick their clip.
+QUALITY_TO_SPEND = 0.01
 MISSED_ACTIONS = 0.01  # the share of action clips, from places that the fit did not see, that may go unwatched
 EVENT_SHARE = 0.15  # of a clip's captions, that must name an event for it to count as one
 
 
-def sentences_by_novelty(clip: Clip, describer: Describer, detectors: Detectors) -> list[list[str]]:
+def sentences_by_novelty(clip: Clip, describer: Describer, detectors: Detectors) -> list[str]:
     frames = {frame.seconds: frame for frame in clip_frames(clip.path, [])[OVERVIEW]}
     pictures = {frames[min(frames, key=lambda at: abs(at - one.seconds))]: one for one in clip.pictures}
     fitted, said, sentences = describer.knowledge.fitted, {}, []
@@ -41,14 +43,14 @@ def sentences_by_novelty(clip: Clip, describer: Describer, detectors: Detectors)
         fewer = replace(clip, pictures=kept) if fitted.shows_somebody(kept) else clip
         if (key := tuple(one.seconds for one in fewer.pictures)) not in said:
             said[key] = describer.interpret(detectors.evidence(fewer, fitted), fewer.embeddings).sentence
-        sentences.append(plain(said[key]).split())
+        sentences.append(said[key])
     return sentences
 
 
-def least_novelty(ciders: list[np.ndarray]) -> float:
+def least_novelty(qualities: list[np.ndarray]) -> float:
     """The curve is noisy, so it is first made to fall steadily."""
-    curve = IsotonicRegression(increasing=False).fit_transform(NOVELTIES, np.mean(ciders, axis=0))
-    return round(float(np.interp(CIDER_TO_SPEND, curve[0] - curve + 1e-6 * NOVELTIES, NOVELTIES)), 3)
+    curve = IsotonicRegression(increasing=False).fit_transform(NOVELTIES, np.mean(qualities, axis=0))
+    return round(float(np.interp(QUALITY_TO_SPEND, curve[0] - curve + 1e-6 * NOVELTIES, NOVELTIES)), 3)
 
 
 def shows_event(clip: Clip) -> bool:
@@ -86,20 +88,22 @@ def main() -> None:
     arguments = parser.parse_args()
     detectors = Detectors(Knowledge())
     clips = detectors.embed_all(captioned_clips(arguments.data) + actions.action_clips(arguments.data))
-    clips, ciders = [clip for clip in clips if clip.pictures and not clip.is_reserved], {}
+    clips, qualities = [clip for clip in clips if clip.pictures and not clip.is_reserved], {}
     scored = [clip for clip in clips if clip.collection == "msrvtt"]  # the noise of MSVD's few would swamp the loss
-    references = References([clip.captions for clip in scored])
+    line_up = LineUp([clip.captions for clip in scored])
     for fold, describer in enumerate(describers(arguments.folds)):
         for number, clip in enumerate(scored):
             if clip.fold == fold:
-                ciders[clip] = references.cider(number, sentences_by_novelty(clip, describer, detectors))
+                sentences = sentences_by_novelty(clip, describer, detectors)
+                truths = entailed(sentences, [clip.captions] * len(sentences))
+                qualities[clip] = truths + line_up.picks(sentences, [number] * len(sentences))
     print(
-        "CIDEr by least novelty:",
-        *(f"{at:.2f}: {one:.1f}" for at, one in zip(NOVELTIES, np.mean(list(ciders.values()), axis=0), strict=True)),
+        "Quality by least novelty:",
+        *(f"{at:.2f}: {one:.3f}" for at, one in zip(NOVELTIES, np.mean(list(qualities.values()), axis=0), strict=True)),
     )
     watched = {}
     for fold in (*range(FOLDS), None):
-        novelty = least_novelty([scores for clip, scores in ciders.items() if clip.fold != fold])
+        novelty = least_novelty([scores for clip, scores in qualities.items() if clip.fold != fold])
         effort = ComputeGate(novelty, motion_gate([clip for clip in clips if clip.fold != fold]))
         effort.save(DEFAULT_FOLDER if fold is None else arguments.folds / str(fold))
         watched |= {clip: effort.needs_motion(pool(clip.pictures)) for clip in clips if clip.fold == fold}

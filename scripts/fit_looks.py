@@ -15,7 +15,8 @@ from scipy.optimize import minimize
 
 from scripts.paths import DATA
 from scripts.planner_fitting import actions
-from scripts.planner_fitting.clips import FOLDS, Clip, Detectors, captioned_clips
+from scripts.planner_fitting.clips import Clip, Detectors, captioned_clips
+from scripts.stills import FOLDS
 from vidtext.feelings.looks import Look, Looks
 from vidtext.knowledge import DEFAULT_FOLDER, Knowledge
 from vidtext.models.siglip import Encoder, pool, unit

@@ -15,9 +15,10 @@ from scripts.caching import cached, code_key
 from scripts.folds import add_folds_option
 from scripts.paths import DATA
 from scripts.planner_fitting import actions
-from scripts.planner_fitting.clips import FOLDS, Clip, Detectors, captioned_clips
+from scripts.planner_fitting.clips import Clip, Detectors, captioned_clips
 from scripts.planner_fitting.reports import PURSUIT
 from scripts.reading import clip_frames
+from scripts.stills import FOLDS
 from vidtext import Evidence, Settings
 from vidtext.actors.pursuit import PursuitModel, features, pursuit_verbs
 from vidtext.feelings import Feelings

@@ -1,12 +1,15 @@
 """Reads a labelled clip as describing does, and caches what the models find in it."""
 
+from functools import cache
 from pathlib import Path
 
 from vidtext_detectors import exposure, siglip, windows, xclip
 
 from scripts.caching import CachingEncoder, CachingVideoEncoder, cached, code_key
-from vidtext import Embedding, Sampling
+from scripts.stills import decoded
+from vidtext import Embedding, Frame, Sampling
 from vidtext.core.evidence import OVERVIEW, Frames
+from vidtext.knowledge import counting
 from vidtext.segmenting.parts import split_into_parts
 from vidtext.segmenting.stats import VideoStats
 from vidtext.video import Video
@@ -28,9 +31,22 @@ def clip_embeddings(path: Path, start: float | None, end: float | None) -> tuple
         if not (frames := clip_frames(path, [xclip.SAMPLING], start, end)):
             return [], None
         window = windows.busiest_window(frames[xclip.SAMPLING], _MOTION.frames, _MOTION.side_pixels)
-        return siglip.embed_keyframes(_PICTURES, siglip.each_second(frames[OVERVIEW])), window and xclip.embed_window(
-            _MOTION, window
-        )
+        pictures = siglip.embed_keyframes(_PICTURES, siglip.each_second(frames[OVERVIEW]))
+        return pictures, window and xclip.embed_window(_MOTION, window)
 
-    made_by = code_key(__name__), exposure.NIGHT_SHIFT_FILE.read_bytes(), repr((start, end)).encode()
-    return cached(embed, path.read_bytes(), *made_by)
+    return cached(embed, path.read_bytes(), _made_by(), repr((start, end)).encode())
+
+
+def still_embeddings(files: list[bytes]) -> list[Embedding]:
+    """Each picture is taken for a shot of its own."""
+
+    def embed() -> list[Embedding]:
+        frames = (Frame(decoded(file), place, shot=place) for place, file in enumerate(files))
+        return siglip.embed_frames(_PICTURES, dict.fromkeys(frames, 1))
+
+    return cached(embed, *files, _made_by())
+
+
+@cache
+def _made_by() -> bytes:
+    return code_key(__name__) + exposure.NIGHT_SHIFT_FILE.read_bytes() + counting.FILE.read_bytes()

@@ -32,13 +32,21 @@ class Still:
 
     @property
     def fold(self) -> int:
-        return hashlib.sha256(self.source.encode()).digest()[0] % FOLDS
+        return fold_of(self.source)
 
     def files(self) -> list[bytes]:
         return [_opened(self.archive).read(member) for member in self.members]
 
     def images(self) -> list[np.ndarray]:
-        return [np.asarray(Image.open(io.BytesIO(file)).convert("RGB")) for file in self.files()]
+        return list(map(decoded, self.files()))
+
+
+def fold_of(source: str) -> int:
+    return hashlib.sha256(source.encode()).digest()[0] % FOLDS
+
+
+def decoded(file: bytes) -> np.ndarray:
+    return np.asarray(Image.open(io.BytesIO(file)).convert("RGB"))
 
 
 def read_stills(data: Path) -> list[Still]:
@@ -46,7 +54,9 @@ def read_stills(data: Path) -> list[Still]:
     for member in sorted(_opened(folder / "msrvtt.zip").namelist()):
         shots[member.partition("_")[0]].append(member)
     clips = json.loads(lzma.decompress((folder / "msrvtt.json.xz").read_bytes()))
-    stills = [Still(folder / "msrvtt.zip", shots[name], name, one["source"], one["captions"]) for name, one in clips.items()]
+    stills = [
+        Still(folder / "msrvtt.zip", shots[name], name, one["source"], one["captions"]) for name, one in clips.items()
+    ]
     for name, captions in json.loads((folder / "coco.json").read_bytes()).items():
         stills.append(Still(folder / "coco.zip", [f"{name}.avif"], name, name, captions))
     for member in sorted(_opened(folder / "everyday.zip").namelist()):

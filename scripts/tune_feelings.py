@@ -15,7 +15,8 @@ import numpy as np
 from scripts.folds import add_folds_option, describers
 from scripts.paths import DATA
 from scripts.planner_fitting import actions
-from scripts.planner_fitting.clips import FOLDS, Detectors, captioned_clips
+from scripts.planner_fitting.clips import Detectors, captioned_clips
+from scripts.stills import FOLDS
 from vidtext.core.ranking import largest
 from vidtext.evaluation.feeling_data import Annotation, read_annotations
 from vidtext.evaluation.feeling_metrics import cwsa_f1

@@ -41,6 +41,15 @@ def shared_data():
 
 
 @pytest.fixture(scope="session")
+def photographs(shared_data):
+    """Gives those of an everyday action, or one of COCO by its number, each as a clip of one frame."""
+    from scripts.stills import read_stills
+
+    stills = read_stills(shared_data)
+    return lambda action: [one.images() for one in stills if one.source == action]
+
+
+@pytest.fixture(scope="session")
 def describer():
     import vidtext
 

@@ -19,7 +19,8 @@ SHARED_CODE = {
     "benchmarks.measuring",
     "benchmarks.peer_llama",
     "benchmarks.speed.stip_reference",
-    *(f"scripts.{name}" for name in ("caching", "folds", "paths", "reading")),
+    *(f"scripts.{name}" for name in ("caching", "entailment", "folds", "paths", "reading")),
+    *(f"scripts.{name}" for name in ("sentence_scores", "still_boxes", "stills")),
     *(name for name in SOURCES if name.startswith("scripts.planner_fitting.")),
 }
 PROGRAMS = sorted(SOURCES.keys() - SHARED_CODE)

@@ -78,7 +78,7 @@ class Describer:
         text_models = partial(text_encoders, device=device, threads=threads)
         self._kept_text_models = cache(text_models)  # only for labels that change from call to call
         self._labels = self._label_scorer(own_labels, text_models) if own_labels else None
-        self._stages = Stages(parts, self._settings, open_vocabulary=bool(self._detectors.open_vocabulary))
+        self._stages = Stages(parts, self._settings)
         self.planner = self._stages.planner
 
     def describe(

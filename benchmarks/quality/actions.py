@@ -4,7 +4,7 @@ import argparse
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from scripts.folds import add_folds_option, describers
+from scripts.folds import add_folds_option, describe_out_of_fold
 from scripts.paths import DATA
 from scripts.planner_fitting import actions
 from scripts.planner_fitting.clips import Clip, captioned_clips
@@ -28,11 +28,8 @@ def main() -> None:
     clips = actions.action_clips(arguments.data)
     calm = [clip for clip in captioned_clips(arguments.data) if not PURSUIT.search(" ".join(clip.captions))]
     calm = [clip for clip in calm if not clip.is_reserved]
-    said: dict[Clip, Description] = {}
-    for fold, describer in enumerate(describers(arguments.folds)):
-        for timeline in (False, True):
-            some = [one for one in clips + calm if one.fold == fold and (one.collection == "falls") == timeline]
-            said |= zip(some, describer.describe_many([one.path for one in some], timeline=timeline), strict=True)
+    said = describe_out_of_fold([one for one in clips + calm if one.collection != "falls"], arguments.folds)
+    said |= describe_out_of_fold([one for one in clips if one.collection == "falls"], arguments.folds, timeline=True)
 
     def row(name: str, some: Iterable[Clip], test: Callable[[Clip], object]) -> None:
         verdicts = [bool(test(clip)) for clip in some]

@@ -2,33 +2,23 @@
 
 import argparse
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
-from sklearn.metrics import roc_auc_score
 
 from benchmarks.quality.actions import pursuit_in_top_three, verbs
-from scripts.folds import add_folds_option
+from scripts.folds import add_folds_option, describe_out_of_fold
 from scripts.paths import DATA
 from scripts.planner_fitting import actions
-from scripts.planner_fitting.clips import CAPTION_SETS, FOLDS, Clip, captioned_clips
+from scripts.planner_fitting.clips import CAPTION_SETS, Clip, captioned_clips
 from scripts.planner_fitting.reports import PURSUIT
+from scripts.sentence_scores import score_sentences
 from scripts.tune_feelings import HOSTILE_OR_AFRAID
-from vidtext import Describer, Description
-from vidtext.evaluation.captions import score_captions
+from vidtext import Description
 from vidtext.evaluation.feeling_data import read_annotations
 from vidtext.evaluation.feeling_metrics import cwsa_f1
 from vidtext.models.siglip import Encoder
-
-
-def describe_all(clips: Sequence[Clip], folds: Path, *, thorough: bool) -> dict[Clip, Description]:
-    said = {}
-    for fold in range(FOLDS):
-        some = [clip for clip in clips if clip.fold == fold]
-        describer = Describer(knowledge=folds / str(fold), thorough=thorough)
-        said |= zip(some, describer.describe_many([clip.path for clip in some]), strict=True)
-    return said
 
 
 def leader(said: Description) -> str | None:
@@ -46,15 +36,11 @@ def figures(said: dict[Clip, Description], data: Path) -> dict[str, str]:
     rows = {}
     for name in CAPTION_SETS:
         clips = of(name)
-        scores = score_captions([said[clip].sentence for clip in clips], [clip.captions for clip in clips])
-        is_sound = [not score_captions([said[clip].sentence], [clip.captions]).unsupported for clip in clips]
+        scores = score_sentences([said[clip].sentence for clip in clips], [clip.captions for clip in clips])
         encoders = Counter(one.encoder == Encoder.name for clip in clips for one in said[clip].embeddings)
-        rows[f"{name}: CIDEr, unsupported"] = f"{scores.cider:.1f}, {scores.unsupported:.1f}%"
-        rows[f"{name}: standard error of CIDEr"] = f"{scores.cider_error:.1f}"
-        reserved = [clip for clip in clips if clip.is_reserved]
-        scores = score_captions([said[clip].sentence for clip in reserved], [clip.captions for clip in reserved])
-        rows[f"{name}: the {len(reserved)} reserved clips"] = f"{scores.cider:.1f}, {scores.unsupported:.1f}%"
-        rows[f"{name}: AUC of confidence"] = f"{roc_auc_score(is_sound, [said[clip].confidence for clip in clips]):.3f}"
+        rows[f"{name}: entailed, picks its clip, CIDEr"] = (
+            f"{scores.entailed:.1%}, {scores.picks:.1%}, {scores.cider:.1f}"
+        )
         rows[f"{name}: frames, windows a clip"] = (
             f"{encoders[True] / len(clips):.2f}, {encoders[False] / len(clips):.2f}"
         )
@@ -83,7 +69,7 @@ def main() -> None:
     add_folds_option(parser)
     arguments = parser.parse_args()
     clips = captioned_clips(arguments.data) + actions.action_clips(arguments.data)
-    quick, thorough = (describe_all(clips, arguments.folds, thorough=one) for one in (False, True))
+    quick, thorough = (describe_out_of_fold(clips, arguments.folds, thorough=one) for one in (False, True))
     print("| | default | --thorough |\n|---|---|---|")
     theirs = figures(thorough, arguments.data)
     for name, ours in figures(quick, arguments.data).items():

@@ -3,9 +3,10 @@
 import re
 from pathlib import Path
 
+from scripts.stills import FOLDS
 from vidtext.video import find_clips
 
-from .clips import FOLDS, Clip
+from .clips import Clip
 
 FIGHTING = {"attack", "beat", "box", "fight", "hit", "kick", "punch", "push", "slap", "struggle", "wrestle"}
 FALLING = {"collapse", "fall", "trip"}

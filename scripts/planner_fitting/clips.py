@@ -1,32 +1,34 @@
 """The labelled clips, their folds, and their embeddings, which are cached so that a trial takes seconds."""
 
 import csv
-import hashlib
 import zlib
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from vidtext_detectors import siglip, xclip
 
-from scripts.reading import clip_embeddings
+from scripts.reading import clip_embeddings, still_embeddings
+from scripts.stills import Still, fold_of
 from vidtext import Embedding, Evidence, Settings
 from vidtext.core.parallel import ordered_map, usable_cores
 from vidtext.evaluation.captions import read_captioned_clips
 from vidtext.knowledge import Knowledge
 from vidtext.knowledge.fitted import FittedWeights
 
-FOLDS = 5
 CAPTION_SETS = ("msrvtt", "msvd")
 
 
 @dataclass(eq=False)
 class Clip:
+    """A clip, or a still that stands for one."""
+
     path: Path
     collection: str
     fold: int  # clips of one source video, take or person share it
     captions: list[str] = field(default_factory=list)
     is_reserved: bool = False  # a fifth of the captioned videos play no part in development
     action: str | None = None  # its folder's label, if it has no captions
+    source: str = ""  # of a still: the video or the action that it is from
     pictures: list[Embedding] = field(default_factory=list)
     window: Embedding | None = None
 
@@ -62,7 +64,22 @@ def captioned_clips(data: Path) -> list[Clip]:
     clips = []
     for name in CAPTION_SETS:
         for path, captions in read_captioned_clips(data / name).items():
-            source = (sources.get(path.stem) or path.stem.rsplit("_", 2)[0]).encode()
-            fold = hashlib.sha256(source).digest()[0] % FOLDS
-            clips.append(Clip(path, name, fold, captions, is_reserved=zlib.crc32(source) % 5 == 0))
+            source = sources.get(path.stem) or path.stem.rsplit("_", 2)[0]
+            clips.append(Clip(path, name, fold_of(source), captions, is_reserved=zlib.crc32(source.encode()) % 5 == 0))
     return clips
+
+
+def embedded_stills(stills: list[Still]) -> list[Clip]:
+    pictures = ordered_map(still_embeddings, map(Still.files, stills), usable_cores())
+    return [
+        Clip(
+            one.archive / one.name,
+            one.collection,
+            one.fold,
+            one.captions,
+            action=None if one.captions else one.source,
+            source=one.source,
+            pictures=found,
+        )
+        for one, found in zip(stills, pictures, strict=True)
+    ]

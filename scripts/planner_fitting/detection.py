@@ -8,32 +8,30 @@ from sklearn.linear_model import LogisticRegression
 from vidtext_detectors.siglip import TOP_K, log_ranks
 
 from vidtext.core.ranking import largest
+from vidtext.evaluation.captions import plain
 from vidtext.knowledge import Knowledge
 from vidtext.knowledge.fitted import Calibration, Retrieval
 from vidtext.knowledge.function_words import FUNCTION_WORDS
 from vidtext.models.siglip import pool
-from vidtext.planning.learnt.similar_captions import SimilarCaptions
 
+from .captions import share_using, stems_by_caption
 from .clips import Clip
-from .references import share_using, stems_by_caption
+from .own_captions import OthersCaptions
 
 CALIBRATED_LABELS = 60  # of each kind and clip: the best by score, and the commonest
-RETRIEVALS = [Retrieval(*numbers) for numbers in itertools.product((0.2, 0.35), (1.5, 2.2), (0.0, 0.4, 0.8))]
+RETRIEVALS = [Retrieval(*numbers) for numbers in itertools.product((0.2, 0.35, 0.5), (1.5, 2.2, 3))]
+STRIDE = 8  # these have few numbers, so a part of the stills will do
 
 
 def mean_picture(clips: list[Clip]) -> np.ndarray:
     return np.mean([pool(clip.pictures) for clip in clips], axis=0)
 
 
-def centred_pictures(clips: list[Clip], mean: np.ndarray) -> np.ndarray:
-    return np.array([pool(clip.pictures) - mean for clip in clips])
-
-
 def calibrate(clips: list[Clip], mean: np.ndarray, knowledge: Knowledge) -> dict[str, Calibration]:
     vectors, found = knowledge.vectors, defaultdict(list)
     kinds = {kind: np.flatnonzero(vectors.kinds == kind) for kind in TOP_K}
     usual = vectors.cosines(mean)
-    for clip in clips:
+    for clip in clips[::STRIDE]:
         scores, stems = vectors.cosines(pool(clip.pictures)), stems_by_caption(clip.captions)
         for kind, rows in kinds.items():
             ranks = log_ranks(len(rows))
@@ -54,21 +52,23 @@ def calibrate(clips: list[Clip], mean: np.ndarray, knowledge: Knowledge) -> dict
     return calibrations
 
 
-def choose_retrieval(clips: list[Clip], mean: np.ndarray, knowledge: Knowledge) -> Retrieval:
-    """The one whose neighbours best predict the words of each clip's own captions."""
-    index, lemma = knowledge.captions, knowledge.lexicon.lemma
-    others = centred_pictures([clip for clip in clips if clip.fold % 2], mean)
-    clips = [clip for clip in clips if not clip.fold % 2]
-    pictures = centred_pictures(clips, mean)
+def choose_retrieval(
+    stills: list[Clip], mean: np.ndarray, knowledge: Knowledge, own_groups: dict[str, list[int]]
+) -> Retrieval:
+    """The one whose neighbours best predict the words of each still's own captions."""
+    index, lemma, stills = knowledge.captions, knowledge.lexicon.lemma, stills[::STRIDE]
     words = [
-        [index.lemmas[word] for word in map(lemma, " ".join(clip.captions).split()) if word in index.lemmas]
-        for clip in clips
+        [index.lemmas[word] for word in map(lemma, plain(" ".join(one.captions)).split()) if word in index.lemmas]
+        for one in stills
     ]
 
     def likelihood(retrieval: Retrieval) -> float:
-        similar, total = SimilarCaptions(index, retrieval, others), 0.0
-        for picture, used in zip(pictures, words, strict=True):
-            shares = similar.mix("lemmas", similar.nearest(picture, index.banks[0]), len(index.lemmas))
+        similar, total = OthersCaptions(index, retrieval), 0.0
+        for still, used in zip(stills, words, strict=True):
+            similar.left_out = own_groups[still.source]
+            shares = index.statistics["lemmas"].mix(
+                *similar.neighbours(pool(still.pictures) - mean)["clips"], len(index.lemmas)
+            )
             total += np.log(shares[used] / shares.sum() + 0.01 * index.lemma_shares[used]).mean()
         return total
 

@@ -6,20 +6,20 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from vidtext import Evidence
-from vidtext.detection.label_scores import LabelScorer, text_encoders
+from vidtext.detection.label_scores import MISFITS, LabelScorer, text_encoders
 from vidtext.knowledge import Knowledge
 from vidtext.knowledge.fitted import FittedWeights, Perceptron
 from vidtext.knowledge.function_words import FUNCTION_WORDS
 
 from . import actions
+from .captions import stem, stems_by_caption
 from .clips import Clip
 from .networks import fit_logistic
-from .references import stem, stems_by_caption
 
 LABELS = {"activity": 1200, "noun": 500}  # drawn from five times as many of the commonest
 SKIPPED = 30  # the very commonest, such as "talking", fit most clips whatever they show
 MIN_SHARE = 0.15  # of a clip's captions, for a label to fit it. One that none uses does not
-MAX_FITS, MISFITS = 6, 30  # clips for each label; and others for each of those
+MAX_FITS = 6  # clips for each label
 STILL_FEATURES = ("score", "score of the mean picture", "best mined score")
 
 
@@ -51,7 +51,7 @@ def fit(
             columns += [column] * (len(rows) - len(columns))
         chosen = {name: table[rows, columns] for name, table in tables.items()}
         names = list(chosen) if kind == "activity" else STILL_FEATURES
-        scorers[kind] = fit_logistic([chosen], names, shares[rows, columns] > 0)
+        scorers[kind] = fit_logistic(chosen, names, shares[rows, columns] > 0)
     return scorers
 
 

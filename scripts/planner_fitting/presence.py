@@ -8,12 +8,20 @@ from typing import NamedTuple
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss
+from vidtext_detectors.boxes.detr import DetrDetector
 
+from scripts.still_boxes import boxed
+from scripts.stills import FOLDS, Still
+from vidtext import Settings
+from vidtext.core.probability import LIKELY
+from vidtext.evaluation.captions import plain
 from vidtext.knowledge import Knowledge
+from vidtext.knowledge.fitted import presence_inputs, presence_probability
+from vidtext.knowledge.lexicon import Lexicon
 from vidtext.models.siglip import Encoder, unit
 from vidtext.video import find_clips
 
-from .clips import FOLDS, Clip, Detectors
+from .clips import Clip, Detectors, embedded_stills
 
 # Model-labelled: the frames of MSR-VTT's development clips that show nobody, or leave it in doubt.
 LABELS = Path(__file__).with_name("presence_labels.tsv")
@@ -55,13 +63,24 @@ def _captioned_examples(clips: list[Clip]) -> list[Example]:
     ]
 
 
+def photographed(stills: list[Still], lexicon: Lexicon) -> list[Example]:
+    """The photographs for which the captions and DETR agree on whether anybody is there."""
+    detr, found = DetrDetector(settings=Settings(knowledge=Knowledge())), []
+    for still, clip in zip(stills, embedded_stills(stills), strict=True):
+        _, people, animals, _ = boxed(still, detr)
+        words = plain(" ".join(still.captions)).split()
+        is_named = any(lexicon.is_being(lexicon.singulars.get(word, word)) for word in words)
+        found.append(Example(clip, [is_named if is_named == bool(len(people) + len(animals)) else None]))
+    return found
+
+
 def named_direction(knowledge: Knowledge) -> np.ndarray:
     """From "an empty room" to "a man in a room". Few clips show an empty place, so the fit leans on this."""
     vectors, encoder = knowledge.vectors, Encoder()
     places = [vectors.labels[row] for row in np.flatnonzero(vectors.kinds == "scene")[:PLACES]]
     peopled = encoder.embed_texts_cached([f"a {who} in a {place}." for place in places for who in ("man", "woman")])
     empty = encoder.embed_texts_cached([f"an empty {place}." for place in places])
-    return NAMED_GAIN * unit(peopled.mean(axis=0) - empty.mean(axis=0))
+    return np.append(NAMED_GAIN * unit(peopled.mean(axis=0) - empty.mean(axis=0)), [0, 0])
 
 
 def choose_strength(examples: list[Example], named: np.ndarray) -> float:
@@ -80,12 +99,12 @@ def fit(examples: list[Example], named: np.ndarray, strength: float) -> np.ndarr
 
 
 def shows_somebody(clip: Clip, weights: np.ndarray) -> bool:
-    return any(one.vector @ weights[:-1] + weights[-1] > 0 for one in clip.pictures)
+    return bool(clip.pictures) and presence_probability(clip.pictures, weights) > LIKELY
 
 
 def _frames(examples: list[Example]) -> tuple[np.ndarray, np.ndarray]:
     frames = [
-        (one.vector, somebody)
+        (presence_inputs(one), somebody)
         for clip, labels in examples
         for one, somebody in zip(clip.pictures, labels, strict=True)
         if somebody is not None

@@ -40,16 +40,17 @@ def test_json_keeps_the_contract_and_agrees_with_python(cli, described, short_cl
     record = json.loads(cli("describe", "--json", short_clip).stdout)
     assert record.keys() >= {
         "schema", "path", "duration_seconds", "sentence", "subject", "verb", "preposition", "object", "confidence",
-        "alternatives", "mental_states", "warnings", "error",
+        "alternatives", "mental_states", "warnings", "error", "tags", "people",
     }  # fmt: skip
     assert (record["schema"], record["error"], record["duration_seconds"]) == (1, None, 1.0)
     assert 0 < record["confidence"] < 1
+    assert record["people"] == 0 and BIRDS & record["tags"].keys() and len(record["tags"]) <= 8
     sentences = [record["sentence"], *(other["sentence"] for other in record["alternatives"])]
     assert len(set(sentences)) == len(sentences) > 1
     assert record == json.loads(json.dumps(described.to_dict()))
 
 
-def test_a_rival_reading_lowers_the_confidence_and_is_an_alternative(short_clip):
+def test_a_second_activity_is_an_alternative_and_the_confidence_is_that_of_the_words(short_clip):
     def describe(*verbs):
         evidence = [
             vidtext.Evidence("dog", "object", 0.9),
@@ -58,7 +59,7 @@ def test_a_rival_reading_lowers_the_confidence_and_is_an_alternative(short_clip)
         return vidtext.Describer([SimpleNamespace(detect=lambda frames: evidence)]).describe(short_clip)
 
     clear, contested = describe("swim"), describe("swim", "sleep")
-    assert contested.confidence < clear.confidence - 0.05
+    assert contested.confidence == clear.confidence == pytest.approx(0.9 * 0.9)
     both = f"{contested.sentence} {contested.alternatives[0].sentence}"
     assert "swim" in both and "sleep" in both
 
@@ -76,10 +77,18 @@ def test_the_answer_does_not_depend_on_threads_or_company(describer, described, 
 def test_explain_traces_each_word(cli, described, short_clip):
     shown = cli("describe", "--explain", short_clip).stdout
     assert {"subject", "verb"} <= {word.role for word in described.words if word.evidence}
+    tags = ", ".join(f"{tag} {probability:.2f}" for tag, probability in described.tags.items())
+    assert f"  tags: {tags}; people: 0\n" in shown
     for word in described.words:
-        assert f'{word.role} "{word.word}"' in shown
+        probability = "" if word.probability is None else f" {word.probability:.2f}"
+        assert f'{word.role} "{word.word}"{probability}' in shown
         for item in word.evidence:
             assert f"{item.probability:.2f}  {item.label}  ({item.detector}" in shown
+
+
+def test_explain_gives_tags_for_the_picture_and_not_for_each_actor(cli, short_clip):
+    picture, actors = cli("describe", "--explain", "--actors", short_clip).stdout.split("\nactor ", 1)
+    assert "tags: " in picture and "confidence" in actors and "tags: " not in actors
 
 
 def test_bad_files_cost_only_themselves(cli, short_clip, tmp_path):

@@ -44,3 +44,13 @@ def test_a_users_own_open_vocabulary_detector_scores_them(short_clip):
 
     said = vidtext.Describer([Anything], labels=["juggling"]).describe(short_clip)
     assert (said.label_scores, said.verb) == ({"juggling": 0.75}, "juggle")
+
+
+def test_a_label_that_denies_scores_as_the_absence_of_its_positive_in_somebody(describer, shared_data, photographs):
+    def scores(source):
+        return describer.describe(source, labels=["riding a bike", "not riding a bike"])
+
+    riders, readers = (list(map(scores, photographs(action)[:5])) for action in ("riding_a_bike", "watching_tv"))
+    assert all(one.label_scores["not riding a bike"] < 0.2 and " not " not in one.sentence for one in riders)
+    assert sum(one.sentence.endswith(" not riding a bike.") for one in readers) >= 4
+    assert scores(min((shared_data / "nobody").iterdir())).label_scores["not riding a bike"] < 0.5

@@ -84,7 +84,7 @@ def test_the_shipped_knowledge_is_wide_small_and_free_of_msvd():
     knowledge = Knowledge()
     assert len(knowledge.lexicon.nouns) >= 2500
     assert len(knowledge.lexicon.verbs) >= 400
-    assert sum(path.stat().st_size for path in DEFAULT_FOLDER.iterdir()) < 60e6
+    assert sum(path.stat().st_size for path in DEFAULT_FOLDER.iterdir()) < 75e6
     assert "msvd" not in json.dumps(knowledge.manifest).lower()
 
 

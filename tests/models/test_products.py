@@ -28,8 +28,9 @@ for model, build, given in towers:
     (folder := Path(sys.argv[1], str(len(given)))).mkdir()
     with hub.Repository(hub.Repository(model.PINNED).snapshot()) as repository:
         build(repository, folder)
-    (vector,) = runtime.Network(folder / "model.xml", threads=1, streams=1, int8=True).run([given])
-    np.save(folder.with_suffix(".npy"), vector[0] / np.linalg.norm(vector))
+    output = runtime.Network(folder / "model.xml", threads=1, streams=1, int8=True).run([given])[0]
+    vector = output.reshape(-1, output.shape[-1])[0]  # SigLIP's patch tokens follow its embedding
+    np.save(folder.with_suffix(".npy"), vector / np.linalg.norm(vector))
 """
 
 

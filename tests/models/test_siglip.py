@@ -40,7 +40,9 @@ def test_the_fast_encoder_agrees_with_transformers(images):
 
 def test_the_gpu_code_agrees_with_the_fast_encoder_on_the_cpu(images):
     squares, encoder = [np.ascontiguousarray(image[:224, :224]) for image in images], Encoder()
-    assert (unit(gpu.load_tower("image", "cpu")(squares)) * encoder.embed_images(squares)).sum(axis=1).min() > 0.995
+    assert (unit(gpu.load_tower("image", "cpu")(squares)[:, 0]) * encoder.embed_images(squares)).sum(
+        axis=1
+    ).min() > 0.995
     tokens = [encoder._tokens("a dog in a pool")]
     assert (unit(gpu.load_tower("text", "cpu")(tokens)) * encoder.embed_texts(["a dog in a pool"])).sum() > 0.995
 

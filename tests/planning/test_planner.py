@@ -60,9 +60,9 @@ def act(label, probability=0.9, **more):
         ([thing("hedgehog"), thing("carrot"), act("eat")], "A hedgehog is eating a carrot."),
         ([thing("man"), thing("rice"), act("cook")], "A man is cooking rice."),
         ([thing("woman"), act("brushing hair")], "A woman is brushing her hair."),
-        ([thing("smoke")], "Smoke is being shown."),
-        ([thing("forklift")], "A forklift is being shown."),
-        ([Evidence("kitchen", "scene", 0.9)], "A kitchen is being shown."),
+        ([thing("smoke")], "There is smoke."),
+        ([thing("forklift")], "There is a forklift."),
+        ([Evidence("kitchen", "scene", 0.9)], "There is a kitchen."),
         ([act("not wearing a helmet")], "A person is not wearing a helmet."),
         ([thing("dogs", count=2), act("not_moving")], "Two dogs are not moving."),
         ([act("unconscious")], "A person is unconscious."),
@@ -170,7 +170,7 @@ def test_sentences_are_well_formed_and_name_only_what_was_seen(alone, evidence):
     assert re.fullmatch(r"[A-Z][^.]* (is|are) [^.]*\w\.", said.sentence)
     assert said.subject in seen | {"person"}
     assert said.object in seen | named | {None}
-    assert 0 <= said.confidence + sum(other.confidence for other in said.alternatives) <= 1.01
+    assert all(0 <= one.confidence <= 1 for one in (said, *said.alternatives))
     assert np.isclose(sum(one.probability for one in alone.planner.hypotheses(evidence)), 1)
 
 

@@ -7,13 +7,17 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from moving_shapes import texture
+from PIL import Image
 from videos import H264, ffmpeg, tag_as_spherical
 
 import vidtext
 from vidtext import Evidence, Frame
+from vidtext.core.clause import Grounds, Hypothesis, Triple
 from vidtext.models.encoder import TowerEncoder
 from vidtext.segmenting.parts import split_into_parts
+from vidtext.segmenting.scenes import Scene
 from vidtext.segmenting.stats import VideoStats
+from vidtext.segmenting.summary import priority, summarise
 from vidtext.video import Video, read_frames
 
 RED, BLUE = (
@@ -106,6 +110,37 @@ def test_a_short_sure_event_from_a_users_detector_keeps_its_times(room):
     events = list(describer.timeline(camera(room, 90)))
     assert [(one.start_seconds, one.verb == "fall") for one in events] == [(0, False), (40, True), (42, False)]
     assert describer.describe(camera(room, 90)).verb == "fall"
+
+
+def test_a_car_that_comes_and_goes_is_an_event_and_the_main_one(describer, photographs):
+    ((street,),), ((photograph,),) = photographs("6723"), photographs("155341")
+    street = Image.fromarray(street).resize((480, 360))
+    car = Image.fromarray(photograph).resize((480, 360)).crop((108, 216, 290, 310))
+
+    def frames():
+        for index in range(4 * 24):
+            picture = street.copy()
+            picture.paste(car, (480 - 40 * (index - 40), 240))  # in view from 10 s to 14 s
+            yield Frame(np.asarray(picture), index / 4)
+
+    said = describer.describe(list(frames()), timeline=True)
+    passing = [one for one in said.timeline if describer.knowledge.lexicon.category(one.subject) == "vehicle"]
+    assert (passing[0].start_seconds, passing[-1].end_seconds) == pytest.approx((10, 14), abs=1.5)
+    for one in (said, describer.describe(list(frames()))):
+        assert one.nobody and describer.knowledge.lexicon.category(one.subject) == "vehicle"
+
+
+@pytest.mark.parametrize(("presence", "seconds", "subject"), [(0.6, 2, "lake"), (0.95, 2, "man"), (0.6, 40, "man")])
+def test_a_doubtful_brief_sighting_does_not_take_the_headline(presence, seconds, subject):
+    def event(noun, start, end, probability):
+        nobody = probability < 0.5
+        reading = Hypothesis(Triple(noun, "be"), 1, nobody=nobody, grounds=Grounds(presence=probability))
+        rank = priority(Scene(start, end, [], [], [reading], [Frame(RED, start)]), nobody=nobody)
+        said = {"subject": noun, "verb": "be" if nobody else "walk", "people": int(not nobody)}
+        return vidtext.Event(**said, start_seconds=start, end_seconds=end, priority=rank)
+
+    said = summarise([event("lake", 0, 20, 0.02), event("man", 20, 20 + seconds, presence)], timeline=True)
+    assert (said.subject, said.people) == (subject, 1)
 
 
 def test_the_main_event_is_not_a_title_card(describer, short_clip, tmp_path):

@@ -1,7 +1,9 @@
+from dataclasses import replace
+
 import pytest
 
 from vidtext import Event
-from vidtext.core.clause import Action, Adjunct, Clause, Participant
+from vidtext.core.clause import EXISTS, Action, Adjunct, Clause, Participant
 from vidtext.knowledge import Knowledge
 from vidtext.wording.realizer import Realizer
 from vidtext.wording.story import tell
@@ -39,3 +41,15 @@ DOGS = event("man", "feed", None, "dog", object_count=2)
 def test_the_story_refers_back(first, second, expected):
     blank = Event(start_seconds=0, end_seconds=1)
     assert [text for _, text in tell([first, blank, second], REALIZER.nouns)] == [first.sentence, f"Then {expected}."]
+
+
+@pytest.mark.parametrize("change", [{"follows_cut": True}, {"people": 2}, {"start_seconds": 5}])
+def test_a_woman_who_may_be_another_gets_no_pronoun(change):
+    frying = replace(event("woman", "fry", None, "onion", object_count=1), **change)
+    assert [text for _, text in tell([ONION, frying], REALIZER.nouns)][1] == "Then a woman is frying an onion."
+
+
+def test_scenery_gets_no_pronoun():
+    sentence = REALIZER.realize(Clause((Participant("lake"),), EXISTS))
+    lake = Event(sentence=str(sentence), structure=sentence, start_seconds=0, end_seconds=0)
+    assert [text for _, text in tell([lake, lake], REALIZER.nouns)] == ["There is a lake.", "Then there is a lake."]

@@ -4,13 +4,12 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from vidtext.core.clause import Action, Adjunct, Clause, Hypothesis, Participant, Triple
+from vidtext.core.clause import EACH_OTHER, Action, Adjunct, Clause, Hypothesis, Participant, Triple
 from vidtext.core.evidence import Evidence
 from vidtext.knowledge import Knowledge
 from vidtext.knowledge.inflection import conjugate
 from vidtext.knowledge.labels import LabelReader
 
-EACH_OTHER = "each other"
 COMMONEST_USES = 4  # of a verb, among which "each other" shows that it can be mutual
 
 

@@ -25,6 +25,7 @@ class SoundDecoder:
 
     def decode(self, packet: av.Packet) -> list[av.AudioFrame]:
         """A damaged packet gives no frames."""
+        assert packet.stream  # only a packet that was made by hand has none
         with suppress(av.FFmpegError):
             return self._contexts.get(packet.stream_index, packet.stream.codec_context).decode(packet)
         # Joined recordings may differ in their codecs, and PyAV keeps the first one's decoder.

@@ -9,7 +9,7 @@ import click
 from vidtext.cli.base import ClipCommand, print_json, print_result, printable, warn
 from vidtext.cli.options import describe_options
 from vidtext.core.clock import clock
-from vidtext.core.description import Description, Event, Statement
+from vidtext.core.description import ActorEvent, Description, Event, Statement
 from vidtext.core.errors import DetectorError, VideoError
 from vidtext.core.states import GUESS_WARNING, format_reason, format_states
 
@@ -17,7 +17,7 @@ from vidtext.core.states import GUESS_WARNING, format_reason, format_states
 @click.command(cls=ClipCommand)
 @click.argument("clips", metavar="CLIP...", nargs=-1, required=True, shell_complete=click.Path().shell_complete)
 @click.option("--json", "as_json", is_flag=True, help="Print one line of JSON for each clip.")
-@click.option("--explain", is_flag=True, help="Show the evidence and the text's score behind each word.")
+@click.option("--explain", is_flag=True, help="Show each word's probability and evidence, the tags and the people.")
 @click.option(
     "--format",
     "subtitle_format",
@@ -121,9 +121,13 @@ def _echo(headline: str, statement: Statement, indent: str, explain: bool) -> No
 
 def _explanation(statement: Statement) -> Iterator[str]:
     yield f"confidence {statement.confidence:.2f}"
+    if not isinstance(statement, ActorEvent):  # tags and people are of the whole picture
+        tags = ", ".join(f"{tag} {probability:.2f}" for tag, probability in statement.tags.items())
+        yield f"tags: {tags or 'none'}; people: {'not counted' if statement.people is None else statement.people}"
     for word in statement.words:
+        probability = "" if word.probability is None else f" {word.probability:.2f}"
         text = "" if word.text_probability is None else f" (text {word.text_probability:.2g})"
-        yield f'{word.role} "{word.word}"{text}{"" if word.evidence else ": from text alone"}'
+        yield f'{word.role} "{word.word}"{probability}{text}{"" if word.evidence else ": from text alone"}'
         for item in word.evidence:
             when = "" if item.seconds is None else f" at {clock(item.seconds)}"
             yield f"  {item.probability:.2f}  {item.label}  ({item.detector}{when})"

@@ -62,7 +62,7 @@ DETECT_OPTIONS = [
 ]
 SENTENCE_OPTIONS = [
     click.option("--timeline", is_flag=True, help="Describe each part of the video, with its times."),
-    click.option("--detail", is_flag=True, help="Add sentences on the setting, clothing, shot and camera."),
+    click.option("--detail", is_flag=True, help="Add sentences on the setting and the camera."),
     click.option("--actors", is_flag=True, help="Track each person and animal: when, doing what, and to whom."),
 ]
 
@@ -76,8 +76,11 @@ FILTER_OPTIONS = [
     click.option(
         "--feeling", multiple=True, metavar="STATE", help="Only where this is among an actor's likeliest states."
     ),
+    click.option("--tag", multiple=True, metavar="WORD", help="Only where this is a tag, such as kitchen."),
     click.option("--nobody", is_flag=True, help="Only where no person or animal is in view."),
     click.option("--people", is_flag=True, help="Only where a person takes part."),
+    click.option("--min-people", type=int, metavar="N", help="Only where at least this many people are in view."),
+    click.option("--max-people", type=int, metavar="N", help="Only where at most this many people are in view."),
     click.option("--min-confidence", type=click.FloatRange(0, 1), metavar="P", help="Only sentences this sure."),
 ]
 

@@ -8,6 +8,7 @@ from vidtext.core.evidence import Box, Embedding, Evidence, Frame, TrackId
 from vidtext.core.fingerprint import Fingerprint
 
 SCHEMA = 1
+MAX_TAGS = 8
 
 Distribution = dict[str, float]
 
@@ -20,12 +21,13 @@ class Alternative:
 
 @dataclass(frozen=True)
 class Word:
-    """Why a word is in the sentence: what was detected, and how likely text makes it in its role."""
+    """Why a word is in the sentence: what was detected, and how likely the planner found it."""
 
     word: str
     role: str  # such as subject, verb, object, place or count
     evidence: list[Evidence]
-    text_probability: float | None = None
+    text_probability: float | None = None  # only where text chose the word, and this scored it
+    probability: float | None = None  # that the word is true of the clip, as the planner scored it
 
     def to_dict(self) -> dict[str, Any]:
         return vars(self) | {"evidence": [item.to_dict() for item in self.evidence]}
@@ -41,6 +43,8 @@ class Statement:
     preposition: str | None = None
     object: str | None = None
     nobody: bool = False  # no person or animal is in view
+    people: int | None = None  # the most in view at once; None if no detector counts them
+    tags: dict[str, float] = field(default_factory=dict)  # each with its probability, the most telling first
     confidence: float = 0.0
     alternatives: list[Alternative] = field(default_factory=list)
     mental_states: dict[str, Distribution] = field(default_factory=dict)  # by subject, object and all
@@ -61,6 +65,8 @@ class Statement:
             "preposition": self.preposition,
             "object": self.object,
             "nobody": self.nobody,
+            "people": self.people,
+            "tags": self.tags,
             "confidence": self.confidence,
             "alternatives": [asdict(alternative) for alternative in self.alternatives],
             "mental_states": self.mental_states,
@@ -80,7 +86,9 @@ class Event(Statement):
 
     start_seconds: float
     end_seconds: float
-    priority: int = field(default=0, repr=False, compare=False)  # in choosing the main event; not part of the JSON
+    # These two are not part of the JSON.
+    priority: int = field(default=0, repr=False, compare=False)  # in choosing the main event
+    follows_cut: bool = field(default=False, repr=False, compare=False)
 
     def to_dict(self) -> dict[str, Any]:
         return {"start_seconds": self.start_seconds, "end_seconds": self.end_seconds} | super().to_dict()
@@ -94,7 +102,9 @@ class ActorEvent(Event):
 
     def to_dict(self) -> dict[str, Any]:
         record = super().to_dict() | {"other_id": self.other_id}
-        return {name: value for name, value in record.items() if name not in ("nobody", "alternatives")}
+        return {
+            name: value for name, value in record.items() if name not in ("nobody", "people", "tags", "alternatives")
+        }
 
 
 class ActorStatement(NamedTuple):

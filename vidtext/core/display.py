@@ -48,13 +48,20 @@ def statement_view(statement: dict[str, Any]) -> dict[str, Any]:
     ]
     return {name: statement[name] for name in ("start_seconds", "end_seconds") if name in statement} | {
         "sentence": statement["sentence"],
+        "subject": statement.get("subject"),
         "verb": statement.get("verb"),
+        "tags": list((statement.get("tags") or {}).items()),  # pairs, since JavaScript reorders keys such as "747"
+        "people": _people_in_words(statement.get("people")),
         "confidence": statement.get("confidence") or 0.0,
         "alternatives": statement.get("alternatives") or [],
         "actors": actors,
         "words": [_word_view(word) for word in statement.get("words") or []],
         "reasons": [_in_plain_words(reason) for reason in reasons],
     }
+
+
+def _people_in_words(count: int | None) -> str | None:
+    return None if count is None else {0: "no people", 1: "1 person"}.get(count, f"{count} people")
 
 
 def _word_view(word: dict[str, Any]) -> dict[str, Any]:

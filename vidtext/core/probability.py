@@ -1,7 +1,9 @@
-"""These two for describing, which would otherwise import scipy for them: a fifth of the time to start."""
+"""Helpers for probabilities. To import scipy for these would add a fifth to the time that describing takes to start."""
 
 import numpy as np
 from numpy.typing import ArrayLike
+
+LIKELY, SURE = 0.5, 0.8
 
 
 def sigmoid(log_odds: ArrayLike) -> np.ndarray:

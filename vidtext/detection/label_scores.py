@@ -10,12 +10,13 @@ from vidtext.core.evidence import OWN_LABELS, Embedding, Evidence, verbs_in_moti
 from vidtext.core.probability import sigmoid
 from vidtext.core.ranking import largest
 from vidtext.knowledge import Knowledge
-from vidtext.knowledge.fitted import FittedWeights
-from vidtext.knowledge.typed_words import split_label
+from vidtext.knowledge.fitted import FittedWeights, presence_probability
+from vidtext.knowledge.typed_words import denied, split_label
 from vidtext.models.siglip import Encoder, pool
 from vidtext.models.xclip import VideoEncoder
 
 LISTED_LABELS = 20  # only the best become evidence
+MISFITS = 30  # the scorers are fitted on so many clips that a label does not fit for each one that it does
 SURE_IN_MOTION = 0.25  # a verb's probability, squared. Above it, still pictures have nothing against a label
 
 TextEncoders = tuple[Encoder, VideoEncoder]
@@ -27,13 +28,21 @@ def text_encoders(*, device: str, threads: int | None) -> TextEncoders:
 
 
 class LabelScorer:
-    """A label is judged by how near its score comes to that of the best mined label of its kind."""
+    """A label is judged by how near its score comes to that of the best mined label of its kind.
+
+    The encoders overlook a "not", so a label that denies is judged by the absence of what it denies.
+    """
 
     def __init__(self, labels: Mapping[str, Evidence], knowledge: Knowledge, encoders: TextEncoders) -> None:
         """`labels` are by their text as it was written."""
         self.labels, self._knowledge = labels, knowledge
-        words = [" ".join(split_label(label.label)).lower() for label in labels.values()]
+        words = [" ".join(split_label(denied(label.label) or label.label)).lower() for label in labels.values()]
         self.is_activity = np.array([label.kind == "activity" for label in labels.values()])
+        self._is_denial = np.array([bool(denied(label.label)) for label in labels.values()])
+        # It takes somebody to go without a helmet, but nobody for there to be no smoke.
+        self._needs_somebody = self.is_activity | [
+            knowledge.lexicon.category(text) in ("thing", None) for text in words
+        ]
         texts = [
             text if is_activity else f"a {text}" for text, is_activity in zip(words, self.is_activity, strict=True)
         ]
@@ -52,11 +61,17 @@ class LabelScorer:
         labels, fitted = list(self.labels.values()), self._knowledge.fitted
         if pictures := [one for one in embeddings if one.encoder == Encoder.name]:
             columns = self.features(evidence, embeddings, fitted)
-            activity, noun = (sigmoid(fitted.label_scorers[kind](columns)[:, 0]) for kind in ("activity", "noun"))
-            probabilities = np.where(self.is_activity, activity, noun)
+            activity, noun = (fitted.label_scorers[kind](columns)[:, 0] for kind in ("activity", "noun"))
+            log_odds = np.where(self.is_activity, activity, noun)
+            somebody = np.where(self._needs_somebody, presence_probability(pictures, fitted.presence), 1)
+            # To deny a label is to ask whether it is so, and then either answer is as likely beforehand.
+            probabilities = np.where(
+                self._is_denial, somebody * sigmoid(-log_odds - np.log(MISFITS)), sigmoid(log_odds)
+            )
             centring = np.array([fitted.calibrations[label.kind].centring for label in labels])
             margins = columns["score"] - centring * columns["score of the mean picture"] - columns["best mined score"]
             margins = np.where(columns["verb sure in motion"] > SURE_IN_MOTION, margins.clip(0), margins)
+            margins = np.where(self._is_denial, 0, margins)
             seconds = round(max(pictures, key=lambda one: one.weight).seconds, 3)
         else:  # a user's own open-vocabulary detector has looked for them
             found = {item.label: item.probability for item in sorted(evidence, key=lambda item: item.probability)}
@@ -79,6 +94,7 @@ class LabelScorer:
             best[key] = max(best[key], item.score or 0)
         picture = pool([one for one in embeddings if one.encoder == Encoder.name])
         cosines, usual = (np.einsum("ij,j->i", self._still, vector) for vector in (picture, fitted.mean_picture))
+        cosines -= self.is_activity * np.einsum("ij,j->i", self._still, fitted.printed_part(picture))
         windows = [one.vector - fitted.verb_model.mean_window for one in embeddings if one.encoder == VideoEncoder.name]
         moving = np.einsum("ij,j->i", self._moving, windows[0]) if windows else np.zeros(len(cosines))
         return {

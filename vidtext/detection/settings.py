@@ -14,6 +14,6 @@ class Settings:
     knowledge: Knowledge
     model: str | None = None  # what follows the colon in NAME:MODEL, or the path given as MODEL
     labels: Sequence[Evidence] = ()  # the user's own nouns and activities, to look for
-    detail: bool = False  # whether the describer asks for clothing, shot size and the camera by default
+    detail: bool = False  # whether the describer asks for details, such as how the camera moves, by default
     device: str = "cpu"
     threads: int | None = None  # None uses every core

@@ -9,6 +9,7 @@ from vidtext.core.parallel import usable_cores
 from vidtext.core.probability import sigmoid, softmax
 from vidtext.core.ranking import largest
 from vidtext.knowledge import Knowledge
+from vidtext.knowledge.counting import CountedPicture, Counter, shows_a_vehicle
 from vidtext.knowledge.fitted import FittedWeights
 from vidtext.knowledge.lexicon import ACTORS
 from vidtext.models import trained_file
@@ -26,6 +27,8 @@ __all__ = [
     "OVERVIEW",
     "WINDOW_SECONDS",
     "Checkpoint",
+    "CountedPicture",
+    "Counter",
     "FittedWeights",
     "Network",
     "Repository",
@@ -37,6 +40,7 @@ __all__ = [
     "largest",
     "prepared",
     "require",
+    "shows_a_vehicle",
     "sigmoid",
     "small_grey",
     "softmax",

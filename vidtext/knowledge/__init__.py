@@ -22,6 +22,8 @@ from vidtext.knowledge.ngrams import KenlmModel, NgramModel
 from vidtext.knowledge.svo import SvoModel, SvoTables
 from vidtext.knowledge.usage import Usage
 from vidtext.knowledge.vectors import MOTION_FILE, LabelVectors
+from vidtext.knowledge.word_model import FILE as WORD_MODEL_FILE
+from vidtext.knowledge.word_model import WordModel
 
 DEFAULT_FOLDER = Path(vidtext_weights.__file__).parent
 FORMAT = "vidtext-knowledge"
@@ -96,6 +98,10 @@ class Knowledge:
     def fitted(self) -> FittedWeights:
         """The shipped weights serve any folder that has none of its own."""
         return self.read(FittedWeights.load) if FittedWeights.is_in(self.folder) else FittedWeights.load(DEFAULT_FOLDER)
+
+    @cached_property
+    def word_model(self) -> WordModel:
+        return self.read(lambda folder: WordModel.load(own_or_shipped(folder, WORD_MODEL_FILE)))
 
     @cached_property
     def compute_gate(self) -> ComputeGate:

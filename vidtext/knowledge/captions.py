@@ -1,6 +1,5 @@
 """What people said of many clips, as a vector and some statistics for each group of captions. It holds no caption."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -11,17 +10,7 @@ import numpy as np
 from vidtext.core.quantization import quantize_rows
 
 FILE = "captions.npz"
-LONGEST_NGRAM = 4
-STATISTICS = ("ngrams", "lemmas", "subjects", "actions", "adjuncts")
-
-
-def ngrams_of(words: Sequence[str]) -> list[tuple[int, str]]:
-    """Each with its length."""
-    return [
-        (length, " ".join(words[start : start + length]))
-        for length in range(1, LONGEST_NGRAM + 1)
-        for start in range(len(words) - length + 1)
-    ]
+STATISTICS = ("lemmas", "subjects", "actions", "adjuncts")
 
 
 class SparseRows(NamedTuple):
@@ -49,12 +38,9 @@ class CaptionIndex:
     clip_count: int
     basis: np.ndarray
     group_vectors: np.ndarray
-    lemma_vectors: np.ndarray
     lemmas: dict[str, int]
     lemma_shares: np.ndarray  # of all captions
-    ngrams: dict[str, int]
-    ngram_weights: np.ndarray  # the inverse document frequency
-    statistics: dict[str, SparseRows]  # each group's share of captions with a term; for n-grams, its mean tf-idf
+    statistics: dict[str, SparseRows]  # each group's share of captions with a term
 
     @classmethod
     def load(cls, folder: Path) -> "CaptionIndex | None":
@@ -62,23 +48,15 @@ class CaptionIndex:
         if not (folder / FILE).exists():
             return None
         with np.load(folder / FILE) as arrays:
-            lemmas, ngrams = (
-                {term: number for number, term in enumerate(arrays[name].tobytes().decode().split("\n"))}
-                for name in ("lemmas", "ngrams")
-            )
-            groups, words = (arrays[f"{name}.codes"] * arrays[f"{name}.scales"] for name in ("groups", "words"))
+            lemmas = {term: number for number, term in enumerate(arrays["lemmas"].tobytes().decode().split("\n"))}
+            groups = arrays["groups.codes"] * arrays["groups.scales"]
             rows = {name: SparseRows(*(arrays[f"{name}.{part}"] for part in SparseRows._fields)) for name in STATISTICS}
-            basis, shares, weights = (arrays[name] for name in ("basis", "lemma_shares", "ngram_weights"))
-            return cls(int(arrays["clip_count"]), basis, groups, words, lemmas, shares, ngrams, weights, rows)
+            return cls(int(arrays["clip_count"]), arrays["basis"], groups, lemmas, arrays["lemma_shares"], rows)
 
     def save(self, folder: Path) -> None:
-        arrays = {
-            name: np.asarray(getattr(self, name)) for name in ("clip_count", "basis", "lemma_shares", "ngram_weights")
-        }
-        for name, terms in (("lemmas", self.lemmas), ("ngrams", self.ngrams)):
-            arrays[name] = np.frombuffer("\n".join(terms).encode(), np.uint8)
-        for name, vectors in (("groups", self.group_vectors), ("words", self.lemma_vectors)):
-            arrays[f"{name}.codes"], arrays[f"{name}.scales"] = quantize_rows(vectors.astype(np.float32))
+        arrays = {name: np.asarray(getattr(self, name)) for name in ("clip_count", "basis", "lemma_shares")}
+        arrays["lemmas"] = np.frombuffer("\n".join(self.lemmas).encode(), np.uint8)
+        arrays["groups.codes"], arrays["groups.scales"] = quantize_rows(self.group_vectors.astype(np.float32))
         for name, rows in self.statistics.items():
             arrays |= {f"{name}.{part}": values for part, values in rows._asdict().items()}
         np.savez(folder / FILE, allow_pickle=False, **arrays)  # not compressed, since it is read at every start

@@ -47,6 +47,10 @@ class ClauseTable:
         return Adjunct(role, preposition, Participant(*participant))
 
     @cached_property
+    def subject_rows(self) -> dict[tuple[Participant, ...], int]:
+        return {self.subject(row): row for row in range(len(self.subjects))}
+
+    @cached_property
     def by_verb(self) -> dict[str, list[int]]:
         """The active actions that stand alone, commonest first, each in its commonest form. Particles are left off."""
         rows: dict[str, dict[tuple, int]] = {}

@@ -9,9 +9,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from vidtext.core.evidence import Embedding
-from vidtext.core.quantization import quantize_rows
+from vidtext.core.probability import LIKELY, SURE, sigmoid
+from vidtext.knowledge.counting import counts_of
 
-FILE, VECTORS_FILE = "planner.json", "planner.npz"
+FILE, VECTORS_FILE = "scorers.json", "scorers.npz"
 
 
 class Calibration(NamedTuple):
@@ -29,7 +30,6 @@ class Calibration(NamedTuple):
 class Retrieval(NamedTuple):
     whitening: float  # each direction of the captions' vectors is divided by its variance to this power
     sharpness: float  # a group's weight is the exponential of this times its standard score
-    hub_share: float  # some groups are near every clip, and lose this share of their nearness to other clips
 
 
 class VerbModel(NamedTuple):
@@ -44,14 +44,6 @@ class VerbModel(NamedTuple):
     verbs: list[str]
     biases: np.ndarray
     corrections: np.ndarray
-
-
-class WordModel(NamedTuple):
-    """How much captions use a lemma: its usual use, plus its direction's dot product with the picture's."""
-
-    lemmas: list[str]
-    usual_uses: np.ndarray
-    directions: np.ndarray
 
 
 @dataclass(frozen=True)
@@ -70,26 +62,50 @@ class Perceptron:
 
 
 class Scorers(NamedTuple):
-    words: Perceptron  # the log-odds that any caption uses a word, and that a given one does
-    ngrams: Perceptron  # the logit of an n-gram's mean weight in the captions
-    clauses: Perceptron
-    confidence: Perceptron  # the log-odds that captions use all of a clause's words
+    words: Perceptron  # log-odds: that some caption implies a word, that a given one uses it, and that it implies it
+    truth: Perceptron  # the log-odds that some caption entails a clause
+    merit: Perceptron  # how well a clause would do as the sentence. Its softmax shares a clip out among its clauses
+
+
+class Thresholds(NamedTuple):
+    least_tag_probability: float
+    least_setting_probability: float
+    least_print: float  # the length of the printed part from which a word stands out in the picture
+
+
+def presence_inputs(picture: Embedding) -> np.ndarray:
+    """Its vector, and the counter's log-odds of a person and of an animal."""
+    counts = counts_of(picture)
+    counted = np.clip([counts.people[0], counts.animals[0]], 0.01, 0.99)
+    return np.append(picture.vector, np.log(counted / (1 - counted)))
+
+
+def presence_probability(pictures: Sequence[Embedding], weights: np.ndarray) -> float:
+    """That a person or an animal is in view. One sure picture shows it, but a doubtful one counts only for its time."""
+    each = sigmoid(np.einsum("ij,j->i", list(map(presence_inputs, pictures)), weights[:-1]) + weights[-1])
+    return float(
+        each.max() if each.max() >= SURE else np.average(each, weights=[one.weight + 1e-6 for one in pictures])
+    )
 
 
 @dataclass(frozen=True)
 class FittedWeights:
     mean_picture: np.ndarray
-    other_pictures: np.ndarray  # of the labelled clips, about the mean, and each at any scale
-    presence: np.ndarray  # a picture's dot product with all but the last, plus the last: the log-odds of somebody
+    presence: np.ndarray  # a weight for each of `presence_inputs`, then a bias: the log-odds that somebody is in view
+    print_map: np.ndarray  # from a picture's vector, about the mean, to the part of it that is due to printed words
     calibrations: dict[str, Calibration]  # by kind of label
     retrieval: Retrieval
     verb_model: VerbModel
-    word_model: WordModel
-    scorers: dict[str, Scorers]  # "with captions", and "labels only" for when there are no similar captions
+    scorers: dict[str, Scorers]  # "with captions", and "without captions" for knowledge that has no caption index
+    thresholds: Thresholds
     label_scorers: dict[str, Perceptron]  # the log-odds that a user's "activity" or "noun" fits
 
+    def printed_part(self, picture: np.ndarray) -> np.ndarray:
+        """SigLIP reads, so a box marked "Blenders" looks like blending until this is taken off."""
+        return np.einsum("ij,j->i", self.print_map, picture - self.mean_picture)
+
     def shows_somebody(self, pictures: Sequence[Embedding]) -> bool:
-        return any((picture.vector * self.presence[:-1]).sum() + self.presence[-1] > 0 for picture in pictures)
+        return bool(pictures) and presence_probability(pictures, self.presence) > LIKELY
 
     @staticmethod
     def is_in(folder: Path) -> bool:
@@ -100,18 +116,16 @@ class FittedWeights:
         stored = json.loads((folder / FILE).read_bytes())
         with np.load(folder / VECTORS_FILE) as arrays:
             vectors = {name: arrays[name].astype(np.float32) for name in arrays}
-        vectors["directions"] *= vectors.pop("steps")
-        verb_model, word_model = (
-            {name: vectors.pop(name) for name in model._fields if name in vectors} for model in (VerbModel, WordModel)
-        )
         return cls(
-            **vectors,
-            calibrations={kind: Calibration(**numbers) for kind, numbers in stored["calibrations"].items()},
-            retrieval=Retrieval(**stored["retrieval"]),
-            verb_model=VerbModel(**verb_model, **stored["verb_model"]),
-            word_model=WordModel(**word_model, **stored["word_model"]),
-            scorers={name: Scorers(**_perceptrons(parts)) for name, parts in stored["scorers"].items()},
-            label_scorers=_perceptrons(stored["label_scorers"]),
+            vectors.pop("mean_picture"),
+            vectors.pop("presence"),
+            vectors.pop("print_map"),
+            {kind: Calibration(**numbers) for kind, numbers in stored["calibrations"].items()},
+            Retrieval(**stored["retrieval"]),
+            VerbModel(**vectors, **stored["verb_model"]),
+            {name: Scorers(**_perceptrons(parts)) for name, parts in stored["scorers"].items()},
+            Thresholds(**stored["thresholds"]),
+            _perceptrons(stored["label_scorers"]),
         )
 
     @staticmethod
@@ -122,18 +136,16 @@ class FittedWeights:
 
     def save(self, folder: Path) -> None:
         verb_model = self.verb_model._asdict()
-        fields = vars(self) | verb_model | self.word_model._asdict()
-        vectors = {name: value for name, value in fields.items() if isinstance(value, np.ndarray)}
-        halves: dict[str, Any] = {name: value.astype(np.float16) for name, value in vectors.items()}
-        halves["other_pictures"] = quantize_rows(self.other_pictures)[0]
-        halves["directions"], halves["steps"] = quantize_rows(self.word_model.directions)
-        np.savez(folder / VECTORS_FILE, **halves)
+        arrays = {name: one for name, one in (vars(self) | verb_model).items() if isinstance(one, np.ndarray)}
+        np.savez(
+            folder / VECTORS_FILE, allow_pickle=False, **{name: one.astype(np.float16) for name, one in arrays.items()}
+        )
         stored = {
             "calibrations": {kind: numbers._asdict() for kind, numbers in self.calibrations.items()},
             "retrieval": self.retrieval._asdict(),
-            "verb_model": {name: value for name, value in verb_model.items() if name not in vectors},
-            "word_model": {"lemmas": self.word_model.lemmas},
+            "verb_model": {name: value for name, value in verb_model.items() if name not in arrays},
             "scorers": {name: scorers._asdict() for name, scorers in self.scorers.items()},
+            "thresholds": self.thresholds._asdict(),
             "label_scorers": self.label_scorers,
         }
         lines = (f'"{name}": {json.dumps(value, default=_plain)}' for name, value in stored.items())

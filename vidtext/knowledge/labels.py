@@ -9,11 +9,17 @@ from vidtext.knowledge import Knowledge
 from vidtext.knowledge.function_words import DETERMINERS, PARTICLES, PREPOSITIONS
 from vidtext.knowledge.inflection import base_forms, conjugate, plural_of
 from vidtext.knowledge.lexicon import PLAIN_PEOPLE
-from vidtext.knowledge.typed_words import leading_preposition, singular, split_label, verb_lemma, without_leading
+from vidtext.knowledge.typed_words import (
+    ABSENCE,
+    denied,
+    leading_preposition,
+    singular,
+    split_label,
+    verb_lemma,
+    without_leading,
+)
 
 COUNTS = {word: count for count, word in NUMBERS.items()}
-DENIAL = re.compile(r"(?:is|are|does|do)(?:n['\u2019]?t| not) (?=\w)", re.IGNORECASE)
-ABSENCE = re.compile(r"(?:no|non|without|missing)[ -](?:an? )?(?=\w)", re.IGNORECASE)
 
 
 class Predicate(NamedTuple):
@@ -63,16 +69,14 @@ class LabelReader:
         if (numbered := re.fullmatch(r"\d{1,2}-([A-Za-z]+)", label)) and self._verb(numbered[1].lower(), alone=False):
             label = numbered[1]  # the folder "1-walk"
         words = split_label(label)
-        if denial := DENIAL.match(" ".join(words)):
-            words = ["not", *" ".join(words)[denial.end() :].split()]
+        if opposite := denied(label):  # "not moving", "no smoking"
+            positive = self._activity(opposite)
+            return positive._replace(verb=f"not {positive.verb}")
         if len(words) > 1 and words[-1].lower() == "detected":
             del words[-1]
         if len(words) > 1 and words[1].endswith("ing") and words[0].lower() in PLAIN_PEOPLE:
             del words[0]  # "person walking"
         lower = [word.lower() for word in words]
-        if len(words) > 1 and lower[0] == "not":
-            denied = self._activity(" ".join(words[1:]))
-            return denied._replace(verb=f"not {denied.verb}")
         compound = self._lexicon.singulars.get(" ".join(lower))
         if compound and len(words) > 1 and ("do", None, compound) in self._knowledge.clauses.by_phrase:
             return Predicate("do", None, compound, " ".join(words))  # "jumping jacks"

@@ -1,13 +1,15 @@
 """The nouns and verbs that the knowledge covers, with their forms, and the one taxonomy of nouns."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+
+from vidtext.knowledge.function_words import FUNCTION_WORDS
 
 MIN_SIMILARITY = 0.5  # the paper's threshold for verb expansion
 EVERYDAY_NOUNS = 600
@@ -139,6 +141,16 @@ class Lexicon:
     def lemma(self, word: str) -> str:
         """One key for a word's regular forms, whatever its part of speech."""
         return self.verb_bases.get(word) or self.singulars.get(word, word)
+
+    @cached_property
+    def content_lemmas(self) -> Callable[[str], tuple[str, ...]]:
+        """Gives the lemmas of a text's content words. The planner asks this of the same labels for clip after clip."""
+
+        @lru_cache(50_000)
+        def of(text: str) -> tuple[str, ...]:
+            return tuple(self.lemma(word) for word in text.lower().split() if word not in FUNCTION_WORDS)
+
+        return of
 
     def travels(self, verb: str) -> bool:
         return verb in self.verbs and self.verbs[verb].travels

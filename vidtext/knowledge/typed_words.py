@@ -8,10 +8,13 @@ from collections.abc import Collection
 
 from vidtext.knowledge.function_words import DETERMINERS, PREPOSITIONS, RELATION_PREPOSITIONS
 from vidtext.knowledge.inflection import base_forms, conjugate, guess_verb, plural_of
-from vidtext.knowledge.lexicon import Lexicon
+from vidtext.knowledge.lexicon import PLAIN_PEOPLE, Lexicon
 
 # A number that only puts folders in order: "01-walk", "2_run", "3-lifting weights". That of "18-wheeler" stays.
 FOLDER_NUMBER = re.compile(r"^(?:0\d*[_-]|\d+_|\d{1,2}-(?=[a-z]+ing\b))(?=\w)", re.IGNORECASE)
+_SOMEBODY = rf"(?:(?:an? )?(?:someone|somebody|people|{'|'.join(PLAIN_PEOPLE)}) )?"
+DENIAL = re.compile(rf"{_SOMEBODY}(?:(?:is|are|does|do)(?:n['\u2019]?t| not)|not) (?=\w)", re.IGNORECASE)
+ABSENCE = re.compile(rf"{_SOMEBODY}(?:(?:with )?no|non|without|missing)[ -](?:an? )?(?=\w)", re.IGNORECASE)
 
 
 def split_words(text: str) -> list[str]:
@@ -88,9 +91,15 @@ def typed_forms(lemma: str, part_of_speech: str) -> list[str]:
     return [lemma, *(conjugate(lemma, tag) for tag in ("VBZ", "VBG", "VBD"))]
 
 
+def denied(label: str) -> str | None:
+    """What a label says is not so: "wearing a helmet" for "not wearing a helmet", and "helmet" for "no helmet"."""
+    text = " ".join(split_label(label))
+    return text[match.end() :] if (match := DENIAL.match(text) or ABSENCE.match(text)) else None
+
+
 def guess_kind(label: str, lexicon: Lexicon) -> str:
     """Object, scene or activity. A known concrete noun is never an activity, even with -ing: "frying pan"."""
-    words = split_words(label.lower())
+    words = split_words((denied(label) or label).lower())
     name = " ".join([*words[:-1], singular(words[-1], lexicon)])
     noun = lexicon.nouns.get(lexicon.synonyms.get(name, name))
     if noun and noun.category != "abstract":

@@ -18,7 +18,7 @@ class LabelVectors:
     """A label's vector is `mean + basis @ (codes[label] * scales[label])`."""
 
     labels: list[str]
-    kinds: np.ndarray  # actor, object, scene, intangible, activity, clothing, shot, or of a noun: count, colour
+    kinds: np.ndarray  # actor, object, scene, intangible, activity, or of a noun: count, colour
     nouns: list[str]  # an activity's object, or what a count or colour is of
     mean: np.ndarray
     basis: np.ndarray

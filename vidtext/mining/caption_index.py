@@ -1,9 +1,8 @@
 """Groups a corpus's captions by clip or by topic, and keeps each group's vector and statistics."""
 
 import itertools
-import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,7 +10,7 @@ import numpy as np
 from scipy.sparse import csr_array
 from sklearn.cluster import MiniBatchKMeans
 
-from vidtext.knowledge.captions import LONGEST_NGRAM, CaptionIndex, SparseRows, ngrams_of
+from vidtext.knowledge.captions import CaptionIndex, SparseRows
 from vidtext.knowledge.clauses import ClauseTable
 from vidtext.knowledge.lexicon import Lexicon
 from vidtext.knowledge.ngrams import tokenize
@@ -29,7 +28,6 @@ MAX_TOPICS, CAPTIONS_OF_A_TOPIC = 5000, 20
 MAX_LEMMAS, MAX_TERMS_OF_A_GROUP = 10_000, 300
 LARGE_CORPUS = 20_000  # captions. In one this large, what fewer than MIN_SOURCES say is mostly a slip
 MIN_SOURCES = 3
-RAREST_SHARE = 1 / 500  # of groups: no n-gram weighs more than one this rare
 
 
 class Caption(NamedTuple):
@@ -76,11 +74,8 @@ def build_caption_tables(
     owners = np.concatenate([np.repeat(np.arange(len(clips)), list(map(len, clips))), len(clips) + topics]).astype(int)
     means = csr_array((1 / np.bincount(owners)[owners], (owners, np.arange(len(owners)))), dtype=np.float32)
 
-    groups = clips or [[caption] for caption in captions]
-    ngrams, weights = _ngram_weights(([caption.words for caption in group] for group in groups), min_sources)
     numbered = [builder.number(caption.clauses) for caption in captions]
     by_caption = {
-        "ngrams": _matrix(_tf_idf(caption.words, ngrams, weights) for caption in captions),
         "lemmas": bagged.sign(),
         **{name: _matrix(dict.fromkeys(getattr(one, name), 1.0) for one in numbered) for name in numbered[0]._fields},
     }
@@ -88,11 +83,8 @@ def build_caption_tables(
         len(clips),
         basis,
         (means @ bagged) @ lemma_vectors,
-        lemma_vectors,
         lemmas,
         np.array([uses[lemma] / len(captions) for lemma in lemmas], np.float32),
-        ngrams,
-        np.array(weights, np.float32),
         {name: _compressed(means @ matrix) for name, matrix in by_caption.items()},
     )
     return builder.table(), index
@@ -105,29 +97,6 @@ def _topics(vectors: np.ndarray) -> np.ndarray:
     count = min(MAX_TOPICS, max(len(vectors) // CAPTIONS_OF_A_TOPIC, MAX_TOPICS // CAPTIONS_OF_A_TOPIC))
     means = MiniBatchKMeans(count, init="random", n_init=1, batch_size=20_000, max_iter=2, random_state=0)
     return np.unique(means.fit_predict(unit(vectors + 1e-9)), return_inverse=True)[1]
-
-
-def _ngram_weights(groups: Iterable[list[list[str]]], min_sources: int) -> tuple[dict[str, int], list[float]]:
-    """The n-grams that several groups use, so that none gives one writer's sentence away, and their weights."""
-    uses: Counter[str] = Counter()
-    total = 0
-    for sentences in groups:
-        uses.update({ngram for words in sentences for _, ngram in ngrams_of(words)})
-        total += 1
-    kept = sorted((ngram for ngram in uses if uses[ngram] >= 2 * min_sources - 1), key=lambda one: (-uses[one], one))
-    weights = [-math.log(max(uses[ngram] / (total + 1), RAREST_SHARE)) for ngram in kept[:MAX_ROWS]]
-    return {ngram: number for number, ngram in enumerate(kept[:MAX_ROWS])}, weights
-
-
-def _tf_idf(words: list[str], ngrams: dict[str, int], weights: list[float]) -> dict[int, float]:
-    """The n-grams of each length make a vector of length 1, counting those that the index lacks."""
-    found, squares = {}, [0.0] * (LONGEST_NGRAM + 1)
-    for length, ngram in set(ngrams_of(words)):
-        number = ngrams.get(ngram)
-        squares[length] += (-math.log(RAREST_SHARE) if number is None else weights[number]) ** 2
-        if number is not None:
-            found[number] = length
-    return {number: weights[number] / squares[length] ** 0.5 for number, length in sorted(found.items())}
 
 
 def _matrix(rows: Iterator[dict[int, float]]) -> csr_array:

@@ -28,8 +28,6 @@ VERB_SHARE = 0.15  # SigLIP sees mostly a phrase's noun, so its verb alone is mi
 MIN_SHARE = 0.08
 GOALS = ("in", "into", "on", "onto", "over")
 COMPLETED_SHARE = 0.55
-SHOT_SIZES = ("close-up", "medium shot", "wide shot")
-GARMENTS = ("shirt", "jacket", "suit", "dress", "sweater", "uniform")
 COLOURED_NOUNS, COUNTED_NOUNS = 150, 200  # the commonest
 INTANGIBLE_NOUNS = 450  # likewise: the sky, smoke, text, a race
 
@@ -43,7 +41,7 @@ class Label(NamedTuple):
 
 def build_vectors(clauses: Counter[ParsedClause], knowledge: Knowledge, *, progress: bool = False) -> LabelVectors:
     """A label that the shipped knowledge has keeps its vector, since a text's vector is the same for any corpus."""
-    labels = [*_nouns(knowledge), *_details(knowledge), *_phrases(clauses, knowledge)]
+    labels = [*_nouns(knowledge), *_phrases(clauses, knowledge)]
     shipped = Knowledge().vectors
     rows = {key: row for row, key in enumerate(zip(shipped.labels, shipped.kinds.tolist(), shipped.nouns, strict=True))}
     found = np.array([rows.get((label.label, label.kind, label.noun), -1) for label in labels])
@@ -71,17 +69,6 @@ def _embed(labels: list[Label], progress: bool) -> np.ndarray:
     verbs = [label.text.split()[0] if label.kind == "activity" else label.text for label in labels]
     whole, verb = np.split(Encoder().embed_texts_cached([f"{text}." for text in texts + verbs], progress=progress), 2)
     return whole + VERB_SHARE * (verb - whole)
-
-
-def _details(knowledge: Knowledge) -> Iterator[Label]:
-    """Shot sizes, and the commonest garments in each colour."""
-    yield from (Label(size, "shot", f"a {size} of a scene") for size in SHOT_SIZES)
-    nouns, wording = knowledge.lexicon.nouns, Nouns(knowledge.lexicon)
-    for garment in (garment for garment in GARMENTS if garment in nouns):
-        for colour in COLOURS:
-            yield Label(
-                colour, "clothing", f"a person wearing {wording.phrase(garment, 'a', attribute=colour).text}", garment
-            )
 
 
 def _nouns(knowledge: Knowledge) -> Iterator[Label]:

@@ -133,8 +133,6 @@ class ActorReader:
             ]
             evidence += [replace(track.sighting, count=1), *own]
             hypotheses = self._stages.planner.hypotheses(evidence, embeddings) if len(evidence) > 1 else []
-            if hypotheses and not hypotheses[0].clause:  # then what to say need not be the likeliest
-                hypotheses = [*self._stages.planner.choose(hypotheses, 1), *hypotheses]
             entries[track.id].read_seconds = window.start_seconds if hypotheses else entries[track.id].read_seconds
             start, end = max(track.seconds[0], window.start_seconds), track.seconds[-1] + SIGHTING_SECONDS
             is_to_the_end = end + SIGHTING_SECONDS >= window.end_seconds
@@ -173,9 +171,11 @@ class ActorReader:
             if any(one.track.id in (item.track_id, item.other_track_id) and _overlaps(item, one.scene) for one in seen)
         ]
         labels: dict[TrackId | None, str] = {key: entry.label for key, entry in part.entries.items()}
-        shared = self._readings.of_several(whole.hypotheses)  # what a group does, an unread member does
+        # With no activity at all, the whole picture's verb is only what text suggests.
+        readings = whole.hypotheses if any(item.kind == "activity" for item in whole.evidence) else []
+        shared = self._readings.of_several(readings)  # what a group does, an unread member does
         own = {one.track.id: one.scene.hypotheses or shared for one in seen}
-        doings = relate([one.track for one in seen], own, whole.hypotheses, links, labels, self._readings)
+        doings = relate([one.track for one in seen], own, readings, links, labels, self._readings)
         embeddings = {one.track.id: one.scene.embeddings for one in seen}
         for track, entry, scene in seen:
             if not (doing := doings[track.id]).readings:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from vidtext.core.errors import InputError
 from vidtext.knowledge import Knowledge
-from vidtext.planning import Planner, Wording
+from vidtext.planning import Planner
 from vidtext.planning.default import DefaultPlanner
 from vidtext.planning.paper import PaperPlanner
 from vidtext.wording.paper import PaperRealizer
@@ -16,14 +16,14 @@ from vidtext.wording.realizer import Realizer
 class Preset:
     detectors: tuple[str, ...]  # their entry points' names
     detail_detectors: tuple[str, ...]  # these join them for --detail
-    planner: Callable[[Knowledge, Wording, bool], Planner]  # it is also told whether any detector is open-vocabulary
+    planner: Callable[[Knowledge], Planner]
     realizer: Callable[[Knowledge], Realizer]
     feelings: str  # one of feelings.MODELS
 
 
 PRESETS = {
     "default": Preset(("siglip", "xclip"), ("camera",), DefaultPlanner, Realizer, "default"),
-    "paper": Preset(("detr", "stip"), (), lambda knowledge, *_: PaperPlanner(knowledge), PaperRealizer, "ens"),
+    "paper": Preset(("detr", "stip"), (), PaperPlanner, PaperRealizer, "ens"),
 }
 
 

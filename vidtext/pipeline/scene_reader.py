@@ -11,6 +11,7 @@ from PIL import Image
 from vidtext.actors.tracks import with_doers_named
 from vidtext.core.evidence import OVERVIEW, OWN_LABELS, Evidence, Frame, Frames
 from vidtext.core.parallel import ordered_map
+from vidtext.core.probability import SURE
 from vidtext.detection.detector_set import DetectorSet, Findings
 from vidtext.pipeline.plan import ReadPlan
 from vidtext.planning import Planner
@@ -19,7 +20,6 @@ from vidtext.segmenting.scenes import Scene
 from vidtext.segmenting.views import flat_views
 
 THUMBNAIL_PIXELS = 256
-SURE_PROBABILITY = 0.8
 
 
 class BegunPart(NamedTuple):
@@ -81,7 +81,7 @@ class SceneReader:
             part.end_seconds,
             evidence,
             found.embeddings,
-            sure=[item for item in closed if item.probability >= SURE_PROBABILITY and not item.is_background],
+            sure=[item for item in closed if item.probability >= SURE and not item.is_background],
             follows_cut=part.follows_cut,
             movement=part.movement,
             verbs=_verbs(evidence),

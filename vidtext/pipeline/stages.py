@@ -11,10 +11,10 @@ from vidtext.pipeline.statement_writer import StatementWriter
 
 
 class Stages:
-    def __init__(self, preset: Preset, settings: Settings, *, open_vocabulary: bool) -> None:
+    def __init__(self, preset: Preset, settings: Settings) -> None:
         self._settings, self.knowledge = settings, settings.knowledge
         self.realizer = realizer = preset.realizer(self.knowledge)
-        self.planner = preset.planner(self.knowledge, lambda clause: realizer.realize(clause).words(), open_vocabulary)
+        self.planner = preset.planner(self.knowledge)
         self.feelings = Feelings(self.knowledge, preset.feelings)
         self.writer = StatementWriter(self.planner, realizer, self.feelings)
 

@@ -43,7 +43,7 @@ class StatementWriter:
         others = [one for one in others + whole.alternatives if one.sentence != str(structure)]
         said = {name: getattr(first, name) for name in (*_SAID, *_FELT)}
         said |= {"structure": structure, "sentence": str(structure), "alternatives": others[:ALTERNATIVES]}
-        return replace(whole, **said, nobody=False)
+        return replace(whole, **said, nobody=False, people=max(whole.people or 0, first.people or 0) or whole.people)
 
     def of_hypotheses(
         self, scene: Scene, *, detail: bool = False, objects_embeddings: Sequence[Embedding] | None = None
@@ -53,7 +53,7 @@ class StatementWriter:
         evidence, choices = strongest(scene.evidence), self._planner.choose(scene.hypotheses, 1 + ALTERNATIVES)
         if not choices:
             return seen
-        plan = self._planner.plan(choices[0], evidence, detail=detail)
+        plan = self._planner.plan(choices[0], evidence, scene.embeddings, detail=detail)
         others = [self._planner.plan(choice, evidence, detail=False) for choice in choices[1:]]
         details = word_details(plan.details, plan.clause, self._realizer.nouns)
         sentence = self._realizer.realize(plan.clause)._replace(followed_by=details)
@@ -72,6 +72,8 @@ class StatementWriter:
             structure=sentence,
             **triple._asdict(),
             nobody=choices[0].nobody,
+            people=plan.people,
+            tags=dict(plan.tags),
             confidence=round(plan.confidence, 3),
             alternatives=[
                 Alternative(str(self._realizer.realize(one.clause)), round(one.confidence, 3)) for one in others

@@ -69,7 +69,8 @@ class VideoPass:
     def event(self, scene: Scene) -> Event:
         said = self._stages.writer.of_scene(scene, detail=self._plan.detail)
         start, end = round(scene.start_seconds, 3), round(scene.end_seconds, 3)
-        return Event(**vars(said), start_seconds=start, end_seconds=end, priority=priority(scene, nobody=said.nobody))
+        rank = priority(scene, nobody=said.nobody)
+        return Event(**vars(said), start_seconds=start, end_seconds=end, priority=rank, follows_cut=scene.follows_cut)
 
     def read_ahead(self) -> None:
         """Do now what any thread may do of the first part, which is all of a short clip."""

@@ -1,13 +1,11 @@
 """Chooses the subject, verb and object that the evidence and the text together make likeliest."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple, Protocol
 
 from vidtext.core.clause import Clause, Hypothesis
 from vidtext.core.description import Word
 from vidtext.core.evidence import Embedding, Evidence
-
-Wording = Callable[[Clause], str]  # the words that the realizer would give a clause
 
 
 class Plan(NamedTuple):
@@ -17,6 +15,8 @@ class Plan(NamedTuple):
     confidence: float
     words: list[Word]
     details: tuple[Word, ...] = ()  # those of the words that go in further sentences
+    people: int | None = None
+    tags: Mapping[str, float] = {}
 
 
 class ActorHypotheses(NamedTuple):
@@ -37,5 +37,7 @@ class Planner(Protocol):
     def choose(self, hypotheses: Sequence[Hypothesis], count: int) -> list[Hypothesis]:
         """The triple to say, then its alternatives."""
 
-    def plan(self, choice: Hypothesis, evidence: Sequence[Evidence], *, detail: bool) -> Plan:
+    def plan(
+        self, choice: Hypothesis, evidence: Sequence[Evidence], embeddings: Sequence[Embedding] = (), *, detail: bool
+    ) -> Plan:
         """`evidence` comes likeliest first. `detail` asks for all that it supports."""

@@ -1,132 +1,171 @@
-"""The default planner: the learnt one, which detectors with labels of their own can overrule."""
+"""The default planner: it observes, proposes clauses, and scores them. It is the same for every detector."""
 
 from collections import defaultdict
 from collections.abc import Sequence
 
-from vidtext.core.clause import IN_VIEW, Adjunct, Hypothesis, Participant
+import numpy as np
+
+from vidtext.core.clause import IN_VIEW, Adjunct, Clause, Grounds, Hypothesis, Participant, Proposal, WordBelief
 from vidtext.core.description import Word
-from vidtext.core.evidence import OWN_LABELS, Embedding, Evidence
+from vidtext.core.evidence import Embedding, Evidence
+from vidtext.core.probability import LIKELY, softmax
 from vidtext.knowledge import Knowledge
+from vidtext.knowledge.counting import CountedPicture
+from vidtext.knowledge.fitted import FittedWeights
 from vidtext.knowledge.labels import LabelReader
-from vidtext.planning import ActorHypotheses, Plan, Wording
-from vidtext.planning.closed_vocabulary import consensus
-from vidtext.planning.closed_vocabulary.findings import FITTING, UNLISTED, promote_fitting, winners_only
-from vidtext.planning.closed_vocabulary.planner import ClosedVocabularyPlanner
-from vidtext.planning.details import plan_details
+from vidtext.knowledge.word_model import WordModel
+from vidtext.planning import ActorHypotheses, Plan
+from vidtext.planning.details import plan_details, with_found_colours
 from vidtext.planning.doers import split_by_doer
 from vidtext.planning.explanation import Explainer
-from vidtext.planning.learnt.planner import LearntPlanner
+from vidtext.planning.findings import taken_as_given
+from vidtext.planning.observation import Observation, Observer
+from vidtext.planning.participants import ClauseReader
+from vidtext.planning.proposals import Proposer
+from vidtext.planning.scoring import Candidates, Scorer, Scores, score
+from vidtext.planning.similar_captions import SimilarCaptions
+from vidtext.planning.tags import choose_tags, taggable
+from vidtext.planning.unsaid import unsaid_findings
+from vidtext.planning.word_features import WordFeatures
 
+KEPT_HYPOTHESES = 100
 MIN_ALTERNATIVE = 0.1  # its confidence
 
 
 class DefaultPlanner:
-    def __init__(self, knowledge: Knowledge, wording: Wording, open_vocabulary: bool) -> None:
-        """`open_vocabulary` says that some detector scores the whole lexicon, as the learnt planner needs."""
-        self._knowledge = knowledge
-        self.reader = LabelReader(knowledge)
-        self.learnt = LearntPlanner(knowledge, self.reader, wording) if open_vocabulary else None
-        self._closed = ClosedVocabularyPlanner(knowledge, self.reader)
+    def __init__(
+        self,
+        knowledge: Knowledge,
+        weights: FittedWeights | None = None,
+        model: WordModel | None = None,
+        similar: SimilarCaptions | None = None,
+    ) -> None:
+        """Fitting gives its own `weights`, and a word `model` and `similar` captions that leave out a clip's own."""
+        self._knowledge, self._lexicon, self._weights = knowledge, knowledge.lexicon, weights or knowledge.fitted
+        self.reader, self._clauses = LabelReader(knowledge), ClauseReader(knowledge.lexicon)
+        model = model or knowledge.word_model
+        if not similar and knowledge.captions:
+            similar = SimilarCaptions(knowledge.captions, self._weights.retrieval)
+        self.observe = Observer(knowledge, self.reader, self._weights, model, similar).observe
+        self._proposer = Proposer(knowledge, self.reader, self._clauses, model)
+        self._scorer = Scorer(knowledge, self._clauses, WordFeatures(self._lexicon, similar, model))
 
     def hypotheses(self, evidence: Sequence[Evidence], embeddings: Sequence[Embedding] = ()) -> list[Hypothesis]:
-        scored = [item for item in evidence if item.open_vocabulary and item.is_sighting]
-        own = [item for item in self._closed_vocabulary_evidence(evidence) if not self.reader.absent_thing(item.label)]
-        if not (self.learnt and scored):
-            return self._closed.hypotheses(own, ())
-        somebody = any(self._shows_somebody(item) for item in own if not _is_forced_choice(item))
-        learnt = self.learnt.hypotheses(scored, embeddings, somebody=somebody)
-        own = [item for item in own if not (learnt[0].nobody and item.kind == "activity" and _is_forced_choice(item))]
-        if not own:
-            return learnt
-        return [one._replace(nobody=learnt[0].nobody) for one in self._closed.hypotheses(own, learnt)] or learnt
+        seen = self.observe(evidence, embeddings)
+        return self.ranked(candidates, seen) if (candidates := self.candidates(seen)) else []
+
+    def candidates(self, seen: Observation) -> Candidates | None:
+        if not (proposals := self._saying_what_is_sure(self._proposer.propose(seen), seen)):
+            return None
+        nouns = (*self._proposer.pictured_nouns(seen), *seen.nouns) if seen.pictures else ()
+        return self._scorer.candidates(proposals, seen, taggable(nouns, seen, self._lexicon))
+
+    def ranked(self, candidates: Candidates, seen: Observation) -> list[Hypothesis]:
+        """The best clauses, and the best for each verb that was seen in motion."""
+        weights, proposals = self._weights, candidates.proposals
+        scores = score(candidates, weights.scorers["with captions" if seen.shares else "without captions"])
+        merits = scores.merits
+        order = np.argsort(-merits, kind="stable").tolist()
+        by_clause = {proposals[place].clause: place for place in reversed(order)}
+        by_verb = {proposals[place].clause.action.verb: place for place in reversed(order)}
+        kept = {*order[:KEPT_HYPOTHESES], *(by_verb[verb] for verb in seen.movement_verbs if verb in by_verb)}
+        best = [place for place in order if place in kept and by_clause[proposals[place].clause] == place]
+        grounds, hypotheses = self._grounds(candidates, scores, seen), []
+        for place, probability in zip(best, softmax(merits[best]).tolist(), strict=True):
+            clause, truth = proposals[place].clause, float(scores.truths[place])
+            known = seen.nobody, seen.movement_verbs.get(clause.action.verb, 0.0), proposals[place].text_probabilities
+            hypotheses.append(Hypothesis(clause.triple, probability, clause, truth, *known, grounds))
+        return hypotheses
 
     def by_doer(self, evidence: Sequence[Evidence], embeddings: Sequence[Embedding]) -> list[ActorHypotheses]:
         scored, apart = [item for item in evidence if item.open_vocabulary], []
-        for activity, own in split_by_doer(self._closed_vocabulary_evidence(evidence), self.reader):
-            named = {self.reader.noun(item.object) for item in own if item.object}
-            readings = [
-                one
-                for one in self.hypotheses([*scored, *own], embeddings)
-                if one.triple.subject == self.reader.noun(activity.subject or "")
-                and (one.triple.object in named or not self._is_somebody(one.triple.object))
-            ]
-            # A clause that was made for the whole picture may have both actors in it.
-            total = sum(one.probability for one in readings)
-            triples = [
-                one._replace(probability=one.probability / total, clause=None, confidence=None) for one in readings
-            ]
-            apart.append(ActorHypotheses(activity, [*scored, *own], triples))
+        for activity, own in split_by_doer(taken_as_given(evidence, beside_pictures=True), self.reader):
+            doer, named = (
+                self.reader.noun(activity.subject or ""),
+                activity.object and self.reader.noun(activity.object),
+            )
+            alone = [one for one in self.hypotheses([*scored, *own], embeddings) if self._is_only_of(one, doer, named)]
+            total = sum(one.probability for one in alone)
+            apart.append(
+                ActorHypotheses(
+                    activity, [*scored, *own], [one._replace(probability=one.probability / total) for one in alone]
+                )
+            )
         return apart if all(one.hypotheses for one in apart) else []
 
     def choose(self, hypotheses: Sequence[Hypothesis], count: int) -> list[Hypothesis]:
-        if not hypotheses or not hypotheses[0].clause:
-            chosen = consensus.choose(hypotheses, count, self._knowledge.lexicon)
-            return [hypothesis._replace(nobody=hypotheses[0].nobody) for hypothesis in chosen]
-        return [hypotheses[0], *(_alternatives(hypotheses)[: count - 1] if count > 1 else ())]
+        return [*hypotheses[:1], *(_alternatives(hypotheses)[: count - 1] if count > 1 else ())]
 
-    def plan(self, choice: Hypothesis, evidence: Sequence[Evidence], *, detail: bool) -> Plan:
-        explainer = Explainer(self._knowledge, self.reader, choice, evidence)
-        clause = choice.clause or explainer.clause(rich=detail)
-        words = explainer.words(clause)
-        if unsaid := self._unsaid(evidence, words):
-            prepositions = zip(("with", "and"), unsaid, strict=False)
-            in_view = (Adjunct(IN_VIEW, word, self._in_view(item)) for word, item in prepositions)
-            clause = clause._replace(adjuncts=(*clause.adjuncts, *in_view))
-            words += (Word(item.label, IN_VIEW, [item]) for item in unsaid)
-        confidence = choice.probability if choice.confidence is None else choice.confidence
-        if not self.learnt:  # with few labels to choose from, even a doubtful one has no rival, so its doubt must count
-            confidence *= explainer.least_probability()
-        details = plan_details(clause, evidence, self._knowledge, nobody=choice.nobody) if detail else []
-        return Plan(clause, confidence, words + details, tuple(details))
+    def plan(
+        self, choice: Hypothesis, evidence: Sequence[Evidence], embeddings: Sequence[Embedding] = (), *, detail: bool
+    ) -> Plan:
+        clause, confidence = choice.clause or Clause.of(choice.triple), choice.confidence or 0.0
+        beside_pictures = bool(choice.grounds.beliefs)
+        findings = taken_as_given(evidence, beside_pictures=beside_pictures)
+        clause = with_found_colours(clause, findings, self.reader) if detail else clause
+        explainer = Explainer(self._lexicon, self.reader, choice, findings)
+        words, people = explainer.words(clause), self._people(choice, clause, findings, embeddings)
+        unsaid = unsaid_findings(findings, words, self.reader, self._lexicon, beside_pictures=beside_pictures)
+        for preposition, (item, thing) in zip(("with", "and"), unsaid, strict=False):
+            clause = clause._replace(adjuncts=(*clause.adjuncts, Adjunct(IN_VIEW, preposition, thing)))
+            words.append(Word(item.label, IN_VIEW, [item], probability=item.probability))
+            confidence *= item.probability
+        places = (explainer.noun(Participant(place), "setting") for place in self.settings(choice, findings))
+        details = plan_details(clause, list(places), evidence, self._knowledge) if detail else []
+        return Plan(clause, confidence, words + details, tuple(details), people, choice.grounds.tags)
 
-    def _closed_vocabulary_evidence(self, evidence: Sequence[Evidence]) -> list[Evidence]:
-        """What the detectors with a few chosen labels found, and the user's own labels that fit."""
-        own = [item for item in evidence if item.is_sighting and not item.open_vocabulary]
-        detected = winners_only([item for item in own if item.detector != OWN_LABELS])
-        labels = promote_fitting([item for item in own if item.detector == OWN_LABELS])
-        return [item for item in detected if item.probability > UNLISTED] + labels
+    def settings(self, choice: Hypothesis, findings: Sequence[Evidence]) -> list[str]:
+        """WordNet's places include some that nobody is said to be in, so only those that text has as settings count."""
+        found = [
+            self.reader.noun(item.label) for item in findings if item.kind == "scene" and item.probability > LIKELY
+        ]
+        least, settings = self._weights.thresholds.least_setting_probability, self._knowledge.usage.settings
+        tags = choice.grounds.tags.items()
+        return found + [
+            tag for tag, one in tags if one >= least and tag in settings and self._lexicon.category(tag) == "place"
+        ]
 
-    def _unsaid(self, evidence: Sequence[Evidence], words: Sequence[Word]) -> list[Evidence]:
-        """Up to two likely things that are missing or were seen, but that the clause leaves out. They get no verb."""
-        lexicon, said = self._knowledge.lexicon, [word.word for word in words]
+    def _people(
+        self, choice: Hypothesis, clause: Clause, findings: Sequence[Evidence], embeddings: Sequence[Embedding]
+    ) -> int | None:
+        """The most in any one picture, and never fewer than the sentence needs."""
+        counts = [one.counts.likely_people for one in embeddings if isinstance(one, CountedPicture)]
+        likely = (item for item in findings if item.kind == "object" and item.probability > LIKELY)
+        counts += (
+            item.count or 1 for item in likely if self._lexicon.category(self.reader.noun(item.label)) == "person"
+        )
+        if choice.nobody:
+            return 0
+        return max(*counts, self._clauses.cast(clause).people_at_once) if counts else None
 
-        def is_worth_saying(item: Evidence) -> bool:
-            noun = self.reader.absent_thing(item.label) or self.reader.noun(item.label)
-            known = lexicon.known_noun(noun) or noun
-            if self.reader.absent_thing(item.label):  # "no fall" and "no person" only tell that nothing was found
-                is_unknown = item.kind == "object" and known not in lexicon.nouns
-                return is_unknown or (lexicon.category(noun) in ("thing", "food") and noun not in lexicon.verbs)
-            is_new = not any(word == noun or lexicon.are_related(word, known) for word in said)
-            return bool(self.learnt) and item.kind != "activity" and is_new and lexicon.category(noun) != "person"
-
+    def _saying_what_is_sure(self, proposals: list[Proposal], seen: Observation) -> list[Proposal]:
+        """A user chose a detector for what it finds, so an activity that it is sure of is said, however plain."""
+        sure = [one for one in seen.findings.activities if one.must_be_said]
         return [
-            item
-            for item in self._closed_vocabulary_evidence(evidence)
-            if item.probability > FITTING and is_worth_saying(item)
-        ][:2]
+            one for one in proposals if any(seen.findings.is_said_by(found, one.clause) for found in sure)
+        ] or proposals
 
-    def _in_view(self, item: Evidence) -> Participant:
-        if absent := self.reader.absent_thing(item.label):
-            return Participant(absent, wording=f"no {absent}")
-        noun = self.reader.noun(item.label)
-        entry = self._knowledge.lexicon.nouns.get(self._knowledge.lexicon.known_noun(noun) or "")
-        return Participant(noun, "bare" if entry and entry.mass else "a", item.count or self.reader.count(item.label))
+    def _grounds(self, candidates: Candidates, scores: Scores, seen: Observation) -> Grounds:
+        tags = choose_tags(candidates, scores, seen.findings, self._weights.thresholds.least_tag_probability)
+        if not (features := candidates.word_features):
+            return Grounds(tags=tags)
+        in_captions = np.exp(features.get("share in similar clips", np.full(len(candidates.words), -np.inf)))
+        numbers = (one.tolist() for one in (scores.word_probabilities, in_captions, features["word model's use"]))
+        beliefs = dict(zip(candidates.words, map(WordBelief, *numbers), strict=True))
+        counted = {"person": seen.people.tolist(), "animal": seen.animals.tolist()}
+        return Grounds(seen.labels, beliefs, counted, seen.presence, seen.has_traffic, tags)
 
-    def _is_somebody(self, noun: str | None) -> bool:
-        return noun is not None and self._knowledge.lexicon.is_being(noun)
-
-    def _shows_somebody(self, item: Evidence) -> bool:
-        doer = item.subject if item.kind == "activity" else item.label
-        return item.probability > 0.5 and (doer is None or self._knowledge.lexicon.is_being(self.reader.noun(doer)))
-
-
-def _is_forced_choice(item: Evidence) -> bool:
-    """A classifier or a list of labels has a winner whatever it is shown, so it is no witness that anybody is there."""
-    return bool(item.exclusive) or item.detector == OWN_LABELS
+    def _is_only_of(self, hypothesis: Hypothesis, doer: str, named: str | None) -> bool:
+        """A clause that was made for the whole picture may have both actors in it."""
+        assert hypothesis.clause
+        people, _, animals = self._clauses.cast(hypothesis.clause)
+        return hypothesis.triple.subject == doer and people + animals <= 1 + (
+            hypothesis.triple.object == named is not None
+        )
 
 
 def _alternatives(hypotheses: Sequence[Hypothesis]) -> list[Hypothesis]:
-    """Each differs in what is done. Other verbs come first, by their share of the readings or of what moves."""
+    """Each differs in what is done. Other verbs come first, by their share of the hypotheses or of what moves."""
     shares: dict[str, float] = defaultdict(float)
     by_verb: dict[str, Hypothesis] = {}
     by_action: dict[tuple[str, str | None], Hypothesis] = {}

@@ -72,10 +72,24 @@ class PaperPlanner:
     def choose(self, hypotheses: Sequence[Hypothesis], count: int) -> list[Hypothesis]:
         return list(hypotheses[:count])
 
-    def plan(self, choice: Hypothesis, evidence: Sequence[Evidence], *, detail: bool) -> Plan:
+    def plan(
+        self, choice: Hypothesis, evidence: Sequence[Evidence], embeddings: Sequence[Embedding] = (), *, detail: bool
+    ) -> Plan:
         """The paper's template has no place for details."""
-        explainer, clause = Explainer(self.knowledge, self.reader, choice, evidence), Clause.of(choice.triple)
-        return Plan(clause, choice.probability * explainer.least_probability(), explainer.words(clause))
+        clause, choice = Clause.of(choice.triple), choice._replace(text_probabilities=self._text_shares(choice.triple))
+        words = Explainer(self.knowledge.lexicon, self.reader, choice, evidence).words(clause)
+        least = min((word.evidence[0].probability for word in words if word.evidence), default=1.0)
+        return Plan(clause, choice.probability * least, words)
+
+    def _text_shares(self, triple: Triple) -> tuple[tuple[str, float], ...]:
+        """The SVO model's probability for each word, given those before it."""
+        if self.text_model == "ngram":
+            return ()
+        svo = self.svo or self.knowledge.svo
+        actor, thing = svo.noun_tokens([triple.subject, triple.object])[:, None]
+        action = svo.verb_tokens([triple.verb])
+        logs = svo.log_subject(actor), svo.log_verb(actor, action), svo.log_object(actor, action, thing)
+        return tuple(zip(("subject", "verb", "object"), np.exp(np.concatenate(logs)).tolist(), strict=True))
 
     def _expanded(self, detected: dict[str, float]) -> dict[str, float]:
         verbs = dict(detected)

@@ -44,6 +44,10 @@ class Scene:
         return bool(self.hypotheses) and not self.hypotheses[0].nobody
 
     @property
+    def has_traffic(self) -> bool:
+        return bool(self.hypotheses) and self.hypotheses[0].grounds.has_traffic
+
+    @property
     def seconds(self) -> float:
         return max(self.end_seconds - self.start_seconds, 1e-3)
 
@@ -138,7 +142,7 @@ def goes_on(scene: Scene, part: Scene) -> bool:
         return (part if scene.hypotheses else scene).seconds < GAP_SECONDS
     if part.repeats:
         return True
-    if scene.hypotheses[0].nobody != part.hypotheses[0].nobody:
+    if (scene.shows_somebody, scene.has_traffic) != (part.shows_somebody, part.has_traffic):
         return False
     change = max((abs(scene.verbs.get(one, 0) - part.verbs.get(one, 0)) for one in scene.verbs | part.verbs), default=0)
     return change < VERB_CHANGE and likeness(scene, part) >= (SAME_LOOK_AFTER_CUT if part.follows_cut else SAME_LOOK)
@@ -165,7 +169,7 @@ def _sure_labels(scene: Scene) -> set[str]:
 def _change_seconds(before: Scene, after: Scene) -> float:
     """The time at which one event gives way to the next, which need not be where their parts meet.
 
-    It is when a sure finding comes or goes. Where somebody comes or goes, it is when the movement starts or stops,
+    It is when a sure finding comes or goes. Where somebody or a vehicle does, it is when the movement starts or stops,
     since they move before they are far enough in view to be recognised.
     """
     new = [item.seconds for item in after.sure if item.label not in _sure_labels(before) and item.seconds is not None]
@@ -174,12 +178,13 @@ def _change_seconds(before: Scene, after: Scene) -> float:
         for item in before.sure
         if item.label not in _sure_labels(after) and item.seconds is not None
     ]
-    seconds, nobody = after.start_seconds, [one.hypotheses[0].nobody for one in (before, after) if one.hypotheses]
+    seconds = after.start_seconds
+    is_empty = [not (one.shows_somebody or one.has_traffic) for one in (before, after) if one.hypotheses]
     if new or gone:
         seconds = min(new) if new else min(max(gone), seconds)
-    elif nobody == [False, True] and after.movement:
+    elif is_empty == [False, True] and after.movement:
         seconds = after.movement[1]
-    elif nobody == [True, False] and before.movement and before.movement[1] > seconds - SIGHTING_SECONDS:
+    elif is_empty == [True, False] and before.movement and before.movement[1] > seconds - SIGHTING_SECONDS:
         seconds = before.movement[0]
     is_possible = before.start_seconds < seconds < after.end_seconds and not after.follows_cut
     return seconds if is_possible else after.start_seconds

@@ -76,7 +76,7 @@ def find_tracks(path: str) -> Tracks:
         streams = dict(enumerate(_video_streams(container), start=1))
         with suppress(*READ_ERRORS):
             head = islice(container.demux(list(streams.values())), 300)
-            packets.update(packet.stream.index for packet in head if packet.size)
+            packets.update(packet.stream_index for packet in head if packet.size)
         least = max(1, max(packets.values(), default=0) / 10)
 
         def merit(number: int) -> tuple[bool, bool, int, bool]:

@@ -2,7 +2,7 @@
 
 import heapq
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple, cast
+from typing import NamedTuple, SupportsFloat, cast
 
 import av
 from av.video.frame import PictureType
@@ -52,7 +52,7 @@ class Decoder:
                 context.options["x264_build"] = packets.x264_build
             if min(context.width, context.height) >= _UNFILTERED_SHRINK * short_side_pixels:
                 context.options["skip_loop_filter"] = "all"
-        self._stated_aspect = packets.stream.sample_aspect_ratio
+        self._stated_aspect: SupportsFloat | None = packets.stream.sample_aspect_ratio
         context.open()
         self._packets, self._margins = packets, hidden_margins(packets.stream)
         # Uncompressed 32-bit AVI has a spare byte in each pixel, often 0, which FFmpeg takes for opacity.

@@ -180,7 +180,7 @@ class Packets:
             *(self._container.streams.audio if self._stated_end_seconds() is None else ()),
         ]
         try:
-            for packet in self._container.demux(streams):
+            for packet in self._container.demux(tuple(streams)):
                 self.holes.add_bytes(packet)
                 if packet.size and packet.stream_index == self.stream.index:
                     if packet.size <= _PLACEHOLDER_BYTES and self.stream.codec_context.name == "mpeg4":

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from vidtext.core.clause import IN_VIEW, Action, Clause, NounPhrase, Participant, Sentence, Triple
+from vidtext.core.clause import EXISTS, IN_VIEW, Action, Clause, NounPhrase, Participant, Sentence, Triple
 from vidtext.knowledge import Knowledge
 from vidtext.knowledge.function_words import PARTICLES
 from vidtext.knowledge.inflection import conjugate
@@ -13,7 +13,7 @@ from vidtext.wording.nouns import Nouns, join
 class Realizer:
     """SUBJECT [and SUBJECT] is VERBing [and VERBing] [PREPOSITION] [OBJECT] [ADJUNCT...], or SUBJECT is being VERBed.
 
-    Override `options` for another template.
+    A thing that does nothing gets "there is SUBJECT [ADJUNCT...]". Override `options` for another template.
     """
 
     def __init__(self, knowledge: Knowledge) -> None:
@@ -43,6 +43,14 @@ class Realizer:
         sentence = Sentence(
             doer, join("are" if doer.plural else "is", verb), particle, action.preposition, None, adverbials
         )
+        if action == EXISTS:
+            is_definite = doer.text.startswith("the ")  # "there is the sky" would point at it
+            yield (
+                sentence._replace(adverbials=adverbials or ("in view",))
+                if is_definite
+                else sentence._replace(is_existential=True)
+            )
+            return
         if action.object is None:
             yield sentence
             return

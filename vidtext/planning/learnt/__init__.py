@@ -1,1 +1,0 @@
-"""The learnt planner: it proposes clauses, computes their features, and scores them with fitted weights."""
