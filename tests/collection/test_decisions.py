@@ -30,7 +30,10 @@ def decide(tmp_path):
     (tmp_path / "clips" / "dogs").mkdir(parents=True)
     for path, content in CONTENTS.items():
         (tmp_path / "clips" / path).write_text(content)
-    clips = [said("A cat is sitting.", "cat", "sit", path=path, confidence=0.1) for path in CONTENTS]
+    clips = [
+        said("A cat is sitting.", "cat", "sit", path=path, confidence=0.1, people=0, tags={"sofa": 0.9})
+        for path in CONTENTS
+    ]
     clips[2] = said("A dog is swimming.", "dog", "swim", path="dogs/pool.mp4", timeline=EVENTS, duration_seconds=12)
     output = write_annotations(tmp_path / "out.jsonl", clips)
     (tmp_path / "clips" / "old.mp4").unlink()
@@ -131,6 +134,11 @@ def test_filters_look_at_the_corrected_words(decide):
     ]
 
 
+def test_a_correction_keeps_the_tags_and_people(decide):
+    clips = {"new.mp4": {"sentence": "There is a lamp."}}
+    assert decide(clips, subject="lamp", tag="sofa", max_people=0, column="tags") == [["sofa"]]
+
+
 @pytest.mark.parametrize(
     ("sentence", "subjects", "verb", "objects"),
     [
@@ -140,6 +148,14 @@ def test_filters_look_at_the_corrected_words(decide):
         ("She boiled the eggs.", {"woman"}, "boil", {"egg"}),
         ("A boy in a red hat is quickly climbing up a tree.", {"boy"}, "climb", {"tree"}),
         ("A cat and two dogs are sleeping on a sofa.", {"cat", "dog"}, "sleep", {"sofa"}),
+        ("There is a boat on a lake.", {"boat"}, "be", {"lake"}),
+        ("There\u2019s a tall building.", {"building"}, "be", set()),
+        ("There are two dogs and a cat.", {"dog", "cat"}, "be", set()),
+        ("There was a dog running in a park.", {"dog"}, "run", {"park"}),
+        ("There is a car driving on a road.", {"car"}, "drive", {"road"}),
+        ("There is a man in a hat riding a horse.", {"man"}, "ride", {"horse"}),
+        ("There is a man in a building.", {"man"}, "be", {"building"}),
+        ("There is.", set(), "be", set()),
         ("Snow.", {"snow"}, None, set()),
         ("…", set(), None, set()),
     ],

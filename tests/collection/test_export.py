@@ -16,13 +16,14 @@ import pyarrow.parquet
 import pympi
 import pytest
 import webdataset
-from annotation_files import exported_rows, said, write_annotations
+from annotation_files import exported_rows, remove_tags_and_people, said, write_annotations
 from hypothesis import given
 from hypothesis import strategies as st
 from videos import H264, ffmpeg
 
 import vidtext
 from vidtext import Actor, ActorEvent, Box, Description, Embedding, InputError, VideoFacts
+from vidtext.collection.export import clip_table
 from vidtext.collection.export.copies import Clip, find_copies
 from vidtext.collection.export.written_files import WrittenFiles
 from vidtext.core.description import TimedBox
@@ -31,11 +32,12 @@ from vidtext.models.siglip import Encoder
 from vidtext.segmenting.stats import read_fingerprint
 
 HOSTILE = '=A <b>dog</b> is "barking"; #1\\ & \x01 more.'
+TAGS = {"onion": 0.75, "kitchen": 0.875}
 EVENTS = [
-    said("A woman is slicing an onion.", "woman", "slice", "onion", span=(0, 12)),
-    said("A woman is talking.", "woman", "talk", span=(12, 14), confidence=0.2),
-    said(HOSTILE, "dog", "bark", span=(14, 27), feels="angry"),
-    said("A kitchen is being shown.", "kitchen", "show", span=(27, 40), nobody=True),
+    said("A woman is slicing an onion.", "woman", "slice", "onion", span=(0, 12), people=1, tags=TAGS),
+    said("A woman is talking.", "woman", "talk", span=(12, 14), confidence=0.2, people=3, tags={"table": 0.5}),
+    said(HOSTILE, "dog", "bark", span=(14, 27), feels="angry", people=0, tags={HOSTILE: 0.9, "a;=1+1": 0.5}),
+    said("There is a kitchen.", "kitchen", "be", span=(27, 40), nobody=True, people=0, tags={"kitchen": 0.9}),
 ]
 WOMAN = Actor(1, "woman", 0, 14, [TimedBox(0, Box(0, 0, 0.5, 1))], [ActorEvent(**vars(one)) for one in EVENTS[:2]])
 CLIPS = [
@@ -46,6 +48,8 @@ CLIPS = [
         "onion",
         path="a/test.mp4",
         duration_seconds=40,
+        people=1,
+        tags=TAGS,
         timeline=EVENTS,
         actors=[WOMAN],
         video=VideoFacts(64, 48, 5, True, "h264", 3, 0.2),
@@ -71,9 +75,14 @@ def test_parquet_with_embeddings(annotations, cli, tmp_path):
     rows = pyarrow.parquet.read_table(tmp_path / "a.parquet").to_pylist()
     assert [row["sentence"] for row in rows[:4]] == [event.sentence for event in EVENTS]
     assert [np.argmax(row["embedding"]) for row in rows[:4]] == [1, 13, 20, 30] and rows[4]["embedding"] == []
+    assert [[row[name] for name in ("people", "tags", "tag_probabilities")] for row in rows[::4]] == [
+        [1, ["onion", "kitchen"], [0.75, 0.875]],
+        [None, [], []],
+    ]
     vidtext.export(annotations, tmp_path / "actors.parquet", by="actor")
     (woman,) = pyarrow.parquet.read_table(tmp_path / "actors.parquet").to_pylist()
     assert (woman["label"], woman["verb"], woman["boxes"][0]["box"]) == ("woman", "slice", [0, 0, 0.5, 1])
+    assert (woman["people"], woman["tags"]) == (1, list(TAGS))
 
 
 def test_python_gets_the_stored_embeddings(annotations):
@@ -88,6 +97,12 @@ def test_csv_runs_no_formula(annotations, tmp_path):
     vidtext.export(annotations, tmp_path / "a.CSV", by="event")
     rows = list(csv.DictReader((tmp_path / "a.CSV").read_text("utf-8-sig").splitlines()))
     assert (rows[2]["sentence"][:3], rows[2]["subject_feels"]) == ("'=A", "angry, curious, busy")
+    assert rows[2]["tags"].startswith("'=A") and rows[2]["tags"].endswith("more., a;'=1+1")
+    assert list(rows[0].items())[-3:] == [
+        ("people", "1"),
+        ("tags", "onion, kitchen"),
+        ("tag_probabilities", "0.75, 0.875"),
+    ]
 
 
 def test_a_videofolder_opens_in_datasets(annotations, tmp_path):
@@ -95,12 +110,12 @@ def test_a_videofolder_opens_in_datasets(annotations, tmp_path):
     script = """import datasets, json, sys
 rows = datasets.load_dataset("videofolder", data_dir=sys.argv[1])["train"]
 rows = rows.cast_column("video", datasets.Video(decode=False))
-print(json.dumps([(row["video"]["path"], row["sentence"]) for row in rows]))"""
+print(json.dumps([(row["video"]["path"], row["sentence"], row["people"], row["tags"]) for row in rows]))"""
     offline = os.environ | {"HF_HUB_OFFLINE": "1", "HF_DATASETS_CACHE": str(tmp_path / "cache")}
     rows = json.loads(subprocess.check_output([sys.executable, "-c", script, tmp_path / "set"], env=offline))
-    assert [(av.open(path).duration // av.time_base, text) for path, text in rows] == [
-        (40, CLIPS[0].sentence),
-        (10, CLIPS[1].sentence),
+    assert [(av.open(path).duration // av.time_base, *rest) for path, *rest in rows] == [
+        (40, CLIPS[0].sentence, 1, list(TAGS)),
+        (10, CLIPS[1].sentence, -1, [""]),
     ]
 
 
@@ -132,6 +147,10 @@ print(json.dumps(list(datasets.load_dataset("webdataset", data_files=sys.argv[1]
         ["onion", 0.5, 64, True],
     ]
     assert [sum(row["embedding"]) for row in rows[4:]] == [0, 1]
+    assert [(row["people"], row["tags"], row["tag_probabilities"]) for row in rows[4:]] == [
+        (-1, [""], [-1]),
+        (1, list(TAGS), list(TAGS.values())),
+    ]
 
 
 def test_elan_links_its_video_by_a_plain_relative_path(tmp_path):
@@ -191,6 +210,10 @@ def test_elan_has_a_tier_for_events_or_for_each_actor(annotations, tmp_path):
         vidtext.export(annotations, tmp_path / by, format="elan", by=by)
         found = pympi.Eaf(str(tmp_path / by / "a" / "test.mp4.eaf")).get_annotation_data_for_tier(tier)
         assert len(found) == count and found[1] == (12_000, 14_000, "A woman is talking.")
+    document = pympi.Eaf(str(tmp_path / "event" / "a" / "test.mp4.eaf"))
+    assert [text for *_, text in document.get_annotation_data_for_tier("people")] == ["1", "3", "0", "0"]
+    tags = [text for *_, text in document.get_annotation_data_for_tier("tags")]
+    assert tags[0] == "onion, kitchen" and tags[2].startswith("=A <b>dog</b>")
     with pytest.raises(InputError, match="holds one video"):
         vidtext.export(annotations, tmp_path / "all.eaf")
 
@@ -206,7 +229,7 @@ def test_chapters_for_ffmpeg_and_youtube(annotations, tmp_path, caplog):
     assert probed["chapters"][2]["tags"]["title"] == HOSTILE.replace("\x01 ", "")
     vidtext.export(annotations, tmp_path / "youtube", format="youtube")
     lines = (tmp_path / "youtube" / "a" / "test.mp4.txt").read_text("utf-8").splitlines()
-    assert [line[:7] for line in lines] == ["0:00 A ", "0:12 =A", "0:27 A "] and "<" not in lines[1]
+    assert [line[:7] for line in lines] == ["0:00 A ", "0:12 =A", "0:27 Th"] and "<" not in lines[1]
     assert "b.avi, have under three chapters" in caplog.text
 
 
@@ -216,9 +239,13 @@ def test_chapters_for_ffmpeg_and_youtube(annotations, tmp_path, caplog):
         ({"verb": "speak"}, ["talk"]),
         ({"subject": ["cats", "dog"]}, ["bark", "sit"]),
         ({"people": True, "min_confidence": 0.3}, ["slice"]),
-        ({"nobody": True}, ["show"]),
+        ({"nobody": True}, ["be"]),
+        ({"tag": "Kitchens"}, ["slice", "be"]),
+        ({"tag": ["table", "onions"], "max_people": 2}, ["slice"]),
+        ({"min_people": 3}, ["talk"]),
+        ({"max_people": 0}, ["bark", "be"]),  # nothing counted the people beside the cat
         ({"max_seconds": 10}, ["talk", "sit"]),
-        ({"min_width": 64, "min_seconds": 13}, ["bark", "show"]),
+        ({"min_width": 64, "min_seconds": 13}, ["bark", "be"]),
         ({"max_cuts": 0}, ["sit"]),
         ({"audio": False}, ["sit"]),
         ({"max_motion": 0.1, "min_fps": 5, "min_height": 24}, ["sit"]),
@@ -226,6 +253,46 @@ def test_chapters_for_ffmpeg_and_youtube(annotations, tmp_path, caplog):
 )
 def test_filters(annotations, tmp_path, filters, verbs):
     assert [row["verb"] for row in exported_rows(annotations, tmp_path, by="event", **filters)] == verbs
+
+
+def test_an_actor_has_the_tags_and_people_of_each_of_its_events(annotations, tmp_path):
+    assert len(exported_rows(annotations, tmp_path, by="actor", verb="talk", tag="table", min_people=3)) == 1
+    with pytest.raises(InputError, match="1 filtered out"):
+        exported_rows(annotations, tmp_path, by="actor", verb="slice", tag="table")
+
+
+def test_scenes_that_say_the_same_share_their_tags_and_the_most_people(tmp_path):
+    first = dict.fromkeys("abcdefgh", 0.5)
+    scenes = [
+        said("A cat sits.", "cat", "sit", span=(0, 5), people=2, tags=first),
+        said("A cat sits.", "cat", "sit", span=(5, 10), people=1, tags={"sofa": 0.6, "a": 0.9}, confidence=0.9),
+    ]
+    output = write_annotations(tmp_path / "out.jsonl", [replace(CLIPS[1], scenes=scenes)])
+    (row,) = exported_rows(output, tmp_path, by="event")
+    assert (row["people"], row["tags"], row["tag_probabilities"][:2]) == (2, ["a", "sofa", *"bcdefg"], [0.9, 0.6])
+
+
+def test_the_summary_says_which_clips_a_filter_could_not_judge(cli, tmp_path):
+    counts = {"empty.mp4": 0, "crowd.mp4": 9, "uncounted.mp4": None, "old.mp4": 0}
+    clips = [replace(CLIPS[1], path=path, people=count, tags=TAGS) for path, count in counts.items()]
+    output = remove_tags_and_people(write_annotations(tmp_path / "out.jsonl", clips), "old.mp4")
+    result = cli("export", output, "-o", "-", "--max-people", 0, "--tag", "ONIONS")
+    assert [json.loads(line)["path"] for line in result.stdout.splitlines()] == ["empty.mp4"]
+    for cause in ("1 filtered out", "1 whose people no detector counted", "1 annotated before vidtext gave tags"):
+        assert cause in result.stderr
+
+
+def test_annotates_table_of_an_earlier_release_is_replaced_with_the_new_columns(tmp_path):
+    output, table = write_annotations(tmp_path / "out.jsonl", CLIPS[:1]), tmp_path / "out.csv"
+    table.write_bytes(
+        b'\xef\xbb\xbf"path","video_id","title","duration_seconds","sentence","subject","verb","preposition","object",'
+        b'"confidence","subject_feels","object_feels","warnings","error"\r\n"a/test.mp4","","",40,'
+        b'"A woman is slicing an onion.","woman","slice","","onion",0.5,"calm, curious, busy","","",""\r\n'
+    )
+    clip_table.check(output, table)
+    clip_table.write(output, table)
+    (row,) = csv.DictReader(table.read_text("utf-8-sig").splitlines())
+    assert list(row.items())[-2:] == [("people", "1"), ("tags", "onion, kitchen")]
 
 
 def test_only_an_untouched_export_is_replaced(annotations, cli, tmp_path):
@@ -297,6 +364,11 @@ def test_a_full_disk_is_blamed_on_the_output(annotations, cli, tmp_path, options
         ("a.txt", {"by": "clip"}, "rows by event"),
         ("a.csv", {"verb": "ski"}, "nothing to export .*2 filtered out"),
         ("a.csv", {"max_cuts": -1}, "0 or more"),
+        ("a.csv", {"max_people": -1}, "max-people is -1; it must be 0 or more"),
+        ("a.csv", {"min_people": 2, "max_people": 1}, "more than max-people"),
+        ("a.csv", {"min_people": 1, "nobody": True}, "both nobody and people"),
+        ("a.csv", {"people": 0}, "A count goes in min_people"),
+        ("a.csv", {"tag": " "}, "a filter is empty"),
     ],
 )
 def test_a_mistake_is_named_and_leaves_nothing(annotations, tmp_path, name, options, cause):

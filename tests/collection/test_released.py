@@ -70,6 +70,16 @@ def test_annotations_are_read_searched_and_reported(release, released, cli):
     assert release.sentence in page and "data:image/jpeg" in page and "broken.mp4" in page
 
 
+def test_a_filter_on_tags_or_people_says_that_they_came_later(released, cli):
+    for command in (("search", "a cat", "out.jsonl"), ("export", "out.jsonl", "-o", "-")):
+        for option in (("--tag", "cat"), ("--max-people", 5)):
+            result = cli(*command, *option, cwd=released)
+            assert (result.returncode, result.stdout) == (1, "")
+            assert "annotated before vidtext gave tags" in result.stderr and "--redo" in result.stderr
+    rows = exported_rows(released / "out.jsonl", released, by="event")
+    assert [(row["people"], row["tags"]) for row in rows[:2]] == [(None, [])] * 2
+
+
 def test_annotations_are_exported_and_the_store_is_upgraded_only_by_a_write(release, released, cli):
     store, copy = released / "out.jsonl.moments", released / "clips" / "copy.mp4"
     before = store.read_bytes()
@@ -120,8 +130,9 @@ def test_annotate_goes_on_exports_and_redoes(release, released, cli):
 
     (released / "clips" / "broken.mp4").unlink()
     assert "2 described" in cli(*command, "--redo", cwd=released).stderr
-    assert list(sentences(output)) == ["cat.mp4", "two.mp4"] and "cat" in sentences(output)["cat.mp4"]
+    assert list(sentences(output)) == ["cat.mp4", "two.mp4"] and all(sentences(output).values())
     assert "--redo" not in cli(*command, cwd=released).stderr
+    assert "cat.mp4" in [row["path"] for row in exported_rows(output, released, tag="cats", max_people=5)]
 
 
 def test_new_shipped_weights_go_on_but_a_users_own_do_not(release, released, released_weights, tmp_path, monkeypatch):

@@ -1,19 +1,20 @@
 import json
 import shutil
 import subprocess
+from dataclasses import replace
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from threading import Thread
 
 import numpy as np
 import pytest
-from annotation_files import said, write_annotations
+from annotation_files import remove_tags_and_people, said, write_annotations
 from playwright.sync_api import expect
 from videos import ffmpeg
 
 import vidtext
 from benchmarks.browsing import chromium
-from vidtext import Alternative, Description, Frame, InputError
+from vidtext import Alternative, Description, Frame, InputError, Word
 from vidtext.collection.report.page import write_report
 from vidtext.collection.store.moments import store_path
 
@@ -30,11 +31,40 @@ BROKEN_WORDS = """() => {
 }"""
 FRAMES = [Frame(np.full((90, 160, 3), 200, np.uint8), seconds) for seconds in range(6)]
 EVENTS = [
-    said("A woman is slicing an onion.", "woman", "slice", "onion", span=(0, 4), thumbnails=FRAMES),
-    said("A woman is frying an egg.", "woman", "fry", "egg", span=(4, 10), feels="hungry", thumbnails=FRAMES),
+    said(
+        "A woman is slicing an onion.",
+        "woman",
+        "slice",
+        "onion",
+        span=(0, 4),
+        thumbnails=FRAMES,
+        people=1,
+        tags={"knife": 0.8},
+    ),
+    said(
+        "A woman is frying an egg.",
+        "woman",
+        "fry",
+        "egg",
+        span=(4, 10),
+        feels="hungry",
+        thumbnails=FRAMES,
+        people=4,
+        tags={"pan": 0.7},
+    ),
 ]
 CLIPS = [
-    said("A man is riding a horse.", "man", "ride", "horse", path="a.mp4", confidence=0.9, thumbnails=FRAMES),
+    said(
+        "A man is riding a horse.",
+        "man",
+        "ride",
+        "horse",
+        path="a.mp4",
+        confidence=0.9,
+        thumbnails=FRAMES,
+        people=1,
+        tags={"field": 0.6, "747": 0.9},
+    ),
     said(
         "A dog is eating a mango.",
         "dog",
@@ -64,9 +94,10 @@ HOSTILE = said(
     path=f"{HTML}\udce9.mp4",
     feels=HTML,
     warnings=[HTML],
+    tags={HTML: 0.9, "__proto__": 0.5},
     thumbnails=FRAMES,
     alternatives=[Alternative(HTML, 0.1)],
-    timeline=[said(HTML, HTML, "constructor", span=(0, 5))],
+    timeline=[said(HTML, HTML, "constructor", span=(0, 5), tags={HTML: 0.9})],
 )
 
 
@@ -132,6 +163,7 @@ def test_words_match_in_any_case_and_form(visit, report):
         "dog horse": [],
         "dog or horse": ["a.mp4", "b/holiday2019.mp4"],
         "dog or man riding": ["a.mp4"],
+        "Knives": [STORY],  # a tag
         "slicing egg": [],  # in one clip, but not in one event
     }.items():
         page.get_by_label("Words").fill(typed)
@@ -154,6 +186,44 @@ def test_feelings_order_and_chart(visit, report):
     assert paths(page) == ["b/holiday2019.mp4"]
 
 
+def test_tags_and_people_are_shown_and_filter_the_clips(visit, report):
+    page = visit(report)
+    expect(page.locator(".card").first.locator(".in-view > *")).to_have_text(["1 person", "field", "747"])
+    expect(page.locator("#chart-people .clipped")).to_have_text(["1", "3\u20135", "not counted"])
+    page.locator("#chart-people").get_by_text("3\u20135").click()
+    expect(page.locator(".card h2")).to_have_text(["A woman is frying an egg."])
+    page.get_by_text("Clear filters").click()
+    page.locator(".card").get_by_role("button", name="field").click()
+    assert paths(page) == ["a.mp4"]
+    page.locator("#chart-tag").get_by_text("pan").click()
+    page.reload()
+    expect(page.get_by_role("status")).to_have_text("2 of 4 clips · Tags: field or pan")
+    page.locator(".card h2 button").first.click()
+    page.locator("#viewer").get_by_role("button", name="field 60%").click()
+    expect(page.locator("#viewer")).to_be_hidden()
+    assert paths(page) == [STORY]
+
+
+def test_scenery_has_no_action(visit, tmp_path):
+    events = [said("There is a lake.", "lake", "be", span=(0, 4)), EVENTS[1]]
+    lake = said("There is a lake.", "lake", "be", path="a.mp4", timeline=events)
+    write_report(write_annotations(tmp_path / "out.jsonl", [lake]), tmp_path / "report.html")
+    page = visit(tmp_path / "report.html")
+    expect(page.locator(".card .strip button")).to_have_text(["lake", "fry"])
+    page.locator("#chart-verb").get_by_text("nothing").click()
+    expect(page.locator(".card")).to_have_count(1)
+
+
+def test_clips_from_before_tags_are_shown_and_counted(visit, tmp_path):
+    old = replace(CLIPS[0], words=[Word("man", "subject", [], text_probability=0.3)])
+    output = remove_tags_and_people(write_annotations(tmp_path / "out.jsonl", [old, CLIPS[2]]), "a.mp4")
+    write_report(output, tmp_path / "report.html")
+    page = visit(tmp_path / "report.html")
+    expect(page.locator("#chart-tag")).to_contain_text("gave 1 clip no tags or people. Add --redo")
+    page.locator(".card h2 button").first.click()
+    expect(page.locator("#viewer thead th")).to_have_text(["Word", "Evidence"])
+
+
 def test_the_timeline_seeks_the_video_and_follows_it(visit, report):
     page = visit(report)
     page.locator(".card .strip button").last.click()
@@ -172,7 +242,7 @@ def test_the_keyboard_reaches_the_evidence_even_if_the_video_is_gone(visit, repo
     page = visit(report)
     page.get_by_role("button", name="A man is riding a horse.").press("Enter")
     expect(page.locator("#viewer tbody tr")).to_contain_text(
-        ["man 87% picture model at 0:0131%", "inferred from text12%"]
+        ["man 87% picture model at 0:0193%", "inferred from textusual in text 12%"]
     )
     expect(page.locator("#viewer")).to_contain_text("man, calm 50%")
     expect(page.locator("#unplayable")).to_be_visible()
@@ -299,6 +369,9 @@ def test_names_and_labels_stay_text(visit, tmp_path):
     page.select_option("#feeling", HTML)
     expect(page.locator(".card h2")).to_have_text(f"A {HTML}.")
     page.select_option("#feeling", "")
+    expect(page.locator(".card .tag")).to_have_text([HTML, "__proto__"])
+    page.locator(".card .tag").first.click()
+    expect(page.locator("#count")).to_have_text(f"1 of 1 clip · Tags: {HTML}")
     page.get_by_label("Words").fill("constructor")
     page.locator(".card h2 button").click()
     expect(page.locator("#viewer h2")).to_have_text(HTML)
@@ -362,5 +435,8 @@ def test_a_notebook_shows_frames_and_text(visit, tmp_path):
     (tmp_path / "cells.html").write_text(f'<meta charset="utf-8">{cells}', encoding="utf-8")
     page = visit(tmp_path / "cells.html")
     expect(page.locator("section")).to_contain_text(["frying", "Nothing to see", "not a video", "hungry", HTML])
+    for text in ("4 people in view", "woman 93%", "pan 70%"):
+        expect(page.locator("section").nth(3)).to_contain_text(text)
+    expect(page.locator("section").last).to_contain_text(f"{HTML} 90%")
     assert page.locator("section").first.locator("img").evaluate_all("all => all.map(i => i.naturalWidth)") == [160] * 6
     assert page.evaluate("window.hacked") is None

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from annotation_files import said, write_annotations
+from annotation_files import remove_tags_and_people, said, write_annotations
 
 from vidtext import Description, Embedding, InputError, Sampling, annotate
 from vidtext.collection.search.searcher import Searcher
@@ -18,6 +18,7 @@ from vidtext.models.siglip import Encoder
 from vidtext.video import read_frames
 
 BIRD = "a white cockatoo"
+SQL = "x'); DROP TABLE statements; --%"
 
 
 @pytest.fixture(scope="module")
@@ -32,8 +33,10 @@ def clips(example_clip):
         return {"embeddings": embeddings, "duration_seconds": length_seconds}
 
     events = [
-        said("A woman is picking up a knife.", "woman", "pick up", "knife", span=(0, 20)),
-        said("A parrot is looking.", "parrot", "look", span=(20, 40), feels="worried"),
+        said(
+            "A woman is picking up a knife.", "woman", "pick up", "knife", span=(0, 20), people=1, tags={"kitchen": 0.8}
+        ),
+        said("A parrot is looking.", "parrot", "look", span=(20, 40), feels="worried", people=0, tags={"cage": 0.7}),
     ]
     return [
         said("A dog is chasing a ball.", "dog", "chase", "ball", path="dog\udce9\x1b[2J.mp4", **seen(10)),
@@ -45,6 +48,8 @@ def clips(example_clip):
             path="man.mp4",
             feels="happy",
             confidence=0.8,
+            people=4,
+            tags={"horse": 0.9, SQL: 0.6},
             **seen(10),
         ),
         said("A bird is sitting.", "bird", "sit", path="short.mp4", **seen(15, bird_at=[5, 10])),
@@ -111,6 +116,14 @@ def test_a_hit_spans_the_moments_that_match(searcher, caplog):
         ({"feeling": "worry"}, {"parrot"}),
         ({"feeling": "bored"}, set()),  # everyone's fourth state
         ({"subject": "woman", "verb": "look"}, set()),  # in one video, but not in one event
+        ({"tag": "The KITCHENS"}, {"woman"}),
+        ({"tag": ["animals", "cage"]}, {"man", "parrot"}),
+        ({"tag": SQL}, {"man"}),
+        ({"tag": "%"}, set()),
+        ({"tag": "cage", "min_people": 1}, set()),
+        ({"min_people": 1}, {"man", "woman"}),
+        ({"min_people": 1, "max_people": 3}, {"woman"}),
+        ({"max_people": 0}, {"parrot"}),  # and not those that were never counted
     ],
 )
 def test_filters_take_words_as_people_type_them(searcher, filters, subjects):
@@ -137,6 +150,36 @@ def test_the_command_says_when_nothing_matches_well(cli, searcher):
     )
     none = cli("search", BIRD, searcher.annotations, "--verb", "ski")
     assert none.stdout == "" and "nothing matches --verb ski" in none.stderr
+
+
+def test_the_command_filters_by_tags_and_people_and_gives_both(cli, searcher):
+    found = cli("search", "", searcher.annotations, "--tag", "cages", "--max-people", 0, "--json")
+    hits = [json.loads(line) for line in found.stdout.splitlines()]
+    assert {(hit["subject"], hit["people"], *hit["tags"].items()) for hit in hits} == {("parrot", 0, ("cage", 0.7))}
+    assert "the filter on people leaves out 3 of 7 clips: the detectors that were used did not count" in found.stderr
+    none = cli("search", BIRD, searcher.annotations, "--tag", "horse", "--max-people", 0)
+    assert none.stdout == "" and "nothing matches --tag horse --max-people 0" in none.stderr
+
+
+def test_each_scene_is_filtered_by_its_own_tags_and_people(clips, tmp_path):
+    scenes = [
+        said("There is a lawn.", "lawn", "be", span=(0, 300), people=0, tags={"lawn": 0.9}),
+        said("A man is walking.", "man", "walk", span=(300, 600), people=2, tags={"park": 0.8}),
+    ]
+    searcher = Searcher(write_annotations(tmp_path / "out.jsonl", [replace(clips[3], scenes=scenes)]))
+    for filters, start_seconds, people in [({"tag": "park"}, 397.5, 2), ({"max_people": 0}, 97.5, 0)]:
+        (hit,) = searcher.search(BIRD, limit=1, **filters)
+        assert (hit.start_seconds, hit.people) == (start_seconds, people)
+
+
+def test_clips_from_before_tags_are_named_with_the_command_that_adds_them(clips, tmp_path, caplog):
+    output = remove_tags_and_people(write_annotations(tmp_path / "out.jsonl", [clips[1], *clips[4:]]), "story.mp4")
+    searcher = Searcher(output)
+    assert {hit.path for hit in searcher.search(BIRD, tag=["horse", "cage"])} == {"man.mp4"}
+    assert "leaves out 1 of 4 clips: story.mp4 was annotated before" in caplog.text
+    remove_tags_and_people(output, "man.mp4")  # only the blank and the failed clip are still of this release
+    with pytest.raises(InputError, match=r"by tags, which no clip has.*vidtext annotate .*--redo"):
+        searcher.search(BIRD, tag="horse")
 
 
 def test_the_annotation_file_decides_what_can_be_found(clips, tmp_path):

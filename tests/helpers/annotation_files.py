@@ -21,7 +21,7 @@ def said(sentence, subject, verb, object=None, *, feels="calm", confidence=0.5, 
         "confidence": confidence,
         "mental_states": {"subject": {feels: 0.5, "curious": 0.25, "busy": 0.15, "bored": 0.1}, "object": {}},
         "state_reasons": [reason | {"actor": subject, "lifts": {"activity": 2.0}}],
-        "words": [Word(subject, "subject", [seen], 0.31), Word(verb, "verb", [], 0.12)],
+        "words": [Word(subject, "subject", [seen], probability=0.93), Word(verb, "verb", [], text_probability=0.12)],
     }
     if span:
         return Event(start_seconds=span[0], end_seconds=span[1], **fields)
@@ -36,6 +36,16 @@ def write_annotations(output, descriptions, folder="clips", **note):
             clip = output.parent / folder / description.path
             stamp = stamp_of(clip)._asdict() if os.path.isfile(clip) else {}  # noqa: PTH113 (Path.is_file can raise)
             print(json.dumps(description.to_dict() | {"annotation": {"folder": folder} | stamp | note}), file=file)
+    return output
+
+
+def remove_tags_and_people(output, *paths):
+    """Make these clips' records as earlier releases wrote them."""
+    records = [json.loads(line) for line in output.read_text().splitlines()]
+    for record in records:
+        for statement in (record, *record.get("timeline", ())) if record["path"] in paths else ():
+            del statement["tags"], statement["people"]
+    output.write_text("".join(json.dumps(record) + "\n" for record in records))
     return output
 
 

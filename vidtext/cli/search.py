@@ -68,9 +68,12 @@ def command(
 
 
 def _as_typed(filters: dict[str, Any]) -> str:
-    given = ((name, value if isinstance(value, tuple) else (value,)) for name, value in filters.items() if value)
+    given = ((name, value if isinstance(value, tuple) else (value,)) for name, value in filters.items())
     return " ".join(
-        f"--{name.replace('_', '-')} {one}".removesuffix(" True") for name, values in given for one in values
+        f"--{name.replace('_', '-')} {one}".removesuffix(" True")
+        for name, values in given
+        for one in values
+        if one is not None and one is not False  # 0 is a value
     )
 
 

@@ -1,7 +1,7 @@
 """The table that `annotate --csv` writes, with one row for each clip."""
 
 import logging
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from vidtext.collection.export.writers.csv_table import csv_lines
@@ -18,7 +18,8 @@ log = logging.getLogger(__name__)
 
 _CLIP_COLUMNS = ("path", "video_id", "title", "duration_seconds")
 _PLAIN_COLUMNS = (*_CLIP_COLUMNS, "sentence", "subject", "verb", "preposition", "object", "confidence")
-COLUMNS = (*_PLAIN_COLUMNS, "subject_feels", "object_feels", "warnings", "error")
+_COLUMNS_BEFORE_TAGS = (*_PLAIN_COLUMNS, "subject_feels", "object_feels", "warnings", "error")
+COLUMNS = (*_COLUMNS_BEFORE_TAGS, "people", "tags")
 
 
 def check(annotations: Path, target: Path) -> None:
@@ -32,7 +33,11 @@ def check(annotations: Path, target: Path) -> None:
         return
     if annotations.is_file():
         with RecordIndex(annotations) as index:
-            written.claim((target, _content(some)) for some in (read_records(annotations), _current_records(index)))
+            written.claim(
+                (target, _content(records, columns))
+                for columns in (COLUMNS, _COLUMNS_BEFORE_TAGS)  # an earlier release may have written it
+                for records in (read_records(annotations), _current_records(index))
+            )
     written.check(target)
 
 
@@ -54,10 +59,11 @@ def _current_records(index: RecordIndex) -> Iterator[Record]:
             log.warning("the CSV leaves out %s", fault.explained(record["path"]))
 
 
-def _content(records: Iterable[Record]) -> Iterator[bytes]:
-    return csv_lines(COLUMNS, map(_row, records))
+def _content(records: Iterable[Record], columns: Sequence[str] = COLUMNS) -> Iterator[bytes]:
+    return csv_lines(columns, (_row(record)[: len(columns)] for record in records))
 
 
 def _row(record: Record) -> list[object]:
     feelings = (feelings_of(record, role) for role in ("subject", "object"))
-    return [*map(record.get, _PLAIN_COLUMNS), *feelings, " | ".join(record.get("warnings", ())), record["error"]]
+    warnings, tags = " | ".join(record.get("warnings", ())), list(record.get("tags") or ())
+    return [*map(record.get, _PLAIN_COLUMNS), *feelings, warnings, record["error"], record.get("people"), tags]

@@ -7,6 +7,7 @@ from itertools import chain, dropwhile, product, takewhile
 from vidtext.collection.export.decisions_file import Entry
 from vidtext.collection.filters import shipped_lexicon
 from vidtext.collection.store.records import Record
+from vidtext.collection.store.statements import picture_of
 from vidtext.core.errors import InputError
 from vidtext.knowledge.function_words import DETERMINERS, FUNCTION_WORDS, PREPOSITIONS
 from vidtext.knowledge.lexicon import ACTORS
@@ -15,6 +16,7 @@ from vidtext.knowledge.typed_words import likely_lemmas, verb_lemma
 MAX_SLIP_SECONDS = 1.0  # the report shows whole seconds
 _ROLES = ("subject", "verb", "object")
 _AUXILIARIES = {"is", "are", "was", "were", "being"}
+_THERE_IS = (["there's"], *(["there", verb] for verb in ("is", "are", "was", "were")))
 _PRONOUNS = {"he": "man", "she": "woman", "someone": "person", "somebody": "person"}
 
 
@@ -57,13 +59,17 @@ def _main_event(record: Record, events: Sequence[Record]) -> int:
 
 
 def _saying(statement: Record, sentence: str | None) -> Record:
-    """The old words, confidence and feelings go with the old sentence. The filters look at `readings` instead."""
+    """The old words, confidence and feelings go with the old sentence. The filters look at `readings` instead.
+
+    The tags and the count of people stay, since they are about the picture.
+    """
     if not sentence:
         return statement
     subjects, verb, objects = roles_in(sentence)
     nobody = bool(statement.get("nobody")) and not any(map(shipped_lexicon().is_being, subjects + objects))
     readings = [
         {"subject": subject, "verb": verb, "object": object, "nobody": nobody, "confidence": 1.0}
+        | picture_of(statement)
         for subject, object in product(subjects or [""], objects or [""])
     ]
     old = dict.fromkeys((*_ROLES, "preposition", "confidence", "mental_states", "feelings"))
@@ -72,8 +78,8 @@ def _saying(statement: Record, sentence: str | None) -> Record:
 
 def roles_in(sentence: str) -> tuple[list[str], str | None, list[str]]:
     """The subjects, verb and objects of a simple English sentence, as base forms."""
-    words = re.findall(r"[\w'-]+", sentence.casefold())
-    at = _place_of_verb(words)
+    words = re.findall(r"[\w'-]+", sentence.casefold().replace("\u2019", "'"))
+    words, at = _without_there_is(words) or (words, _place_of_verb(words))
     before = list(takewhile(lambda word: word not in PREPOSITIONS | _AUXILIARIES, words[:at]))
     after = dropwhile(lambda word: word in FUNCTION_WORDS, words[at + 1 :])
     objects = list(takewhile(lambda word: word not in PREPOSITIONS, after))
@@ -83,6 +89,23 @@ def roles_in(sentence: str) -> tuple[list[str], str | None, list[str]]:
         verb_lemma(words[at], shipped_lexicon()) if at < len(words) else None,
         [noun for end in range(len(objects)) for noun in _nouns_ending(objects[: end + 1])],
     )
+
+
+def _without_there_is(words: list[str]) -> tuple[list[str], int] | None:
+    """The words in the usual order, and the verb's place: "a boat be on a lake", or "a dog running in a park"."""
+    if not (opening := next((one for one in _THERE_IS if words[: len(one)] == one), None)):
+        return None
+    lexicon, words = shipped_lexicon(), words[len(opening) :]
+    end = next((at for at, word in enumerate(words) if word in PREPOSITIONS), len(words))
+    for at, word in enumerate(words):
+        if not (at and end and word.endswith("ing") and verb_lemma(word, lexicon)):
+            continue
+        subject = _nouns_ending(words[: min(at, end)])[0]
+        # Past a preposition, only an object tells "in a hat riding a horse" from "in an office building".
+        is_placed_as_verb = at < end or not DETERMINERS.isdisjoint(words[at + 1 : at + 2])
+        if is_placed_as_verb and (lexicon.is_being(subject) or lexicon.category(subject) in ACTORS):
+            return words, at
+    return [*words[:end], "be", *words[end:]], end
 
 
 def _place_of_verb(words: list[str]) -> int:

@@ -17,12 +17,13 @@ from vidtext.collection.filters import Filters
 from vidtext.collection.store.clip_files import ClipFiles, Fault
 from vidtext.collection.store.index import RecordIndex
 from vidtext.collection.store.records import Record, read_records
-from vidtext.collection.store.statements import naming_damage, stored_scenes
+from vidtext.collection.store.statements import naming_damage, predates_tags, stored_scenes
 from vidtext.core.errors import InputError, VideoError
 
 log = logging.getLogger(__name__)
 
 _DROPPED = "dropped by the reviewer"
+_REDO = "(add --redo to `vidtext annotate`)"
 
 
 @dataclass(kw_only=True)
@@ -89,7 +90,7 @@ class Selection:
                 any(map(self.filters.accept, row.statements)) and self.video_filters.accept(row.values) for row in rows
             ]
         if not any(verdicts):
-            return "with no `video` field (add --redo to `vidtext annotate`)" if None in verdicts else "filtered out"
+            return self._why_filtered_out(record, rows, verdicts)
         if path not in self.faults:
             self.faults[path] = self.videos.fault(record, read=self.reads_videos)
         if (fault := self.faults[path]) and not (fault == Fault.MISSING and self._keeps_missing()):
@@ -97,11 +98,18 @@ class Selection:
         passed = (row for row, verdict in zip(rows, verdicts, strict=True) if verdict)
         return [row._replace(values=row.values | {"decision": entry.decision}) for row in passed]
 
+    def _why_filtered_out(self, record: Record, rows: list[Row], verdicts: list[bool | None]) -> str:
+        if self.filters.picture_fields and predates_tags(record):
+            return f"annotated before vidtext gave tags and counted people {_REDO}"
+        if "people" in self.filters.picture_fields and all(row.values["people"] is None for row in rows):
+            return "whose people no detector counted"
+        return f"with no `video` field {_REDO}" if None in verdicts else "filtered out"
+
     def _keeps_missing(self) -> bool:
         return not self.reads_videos and (self.keep_missing or self.videos.are_elsewhere)
 
     def _corrected(self, record: Record, entry: Entry) -> tuple[Record, list[Record], list[str]]:
-        if not (self.by == "event" or entry.sentence or entry.events):
+        if self.by == "clip" and not (entry.sentence or entry.events):
             return record, [], []
         events = events_of(record, stored_scenes(self.index.store.statements(record["path"])))
         try:

@@ -12,6 +12,7 @@ from vidtext.collection.export.selection import Selection
 from vidtext.collection.export.writers.csv_table import csv_lines
 from vidtext.collection.export.written_files import WrittenFiles
 from vidtext.collection.store.clip_files import ClipFile
+from vidtext.collection.store.records import options_of
 from vidtext.collection.store.stamps import DIGESTED_BYTES
 from vidtext.core.errors import VideoError
 from vidtext.core.fingerprint import Fingerprint
@@ -27,7 +28,7 @@ def copies_in(selection: Selection) -> dict[str, str]:
     to_read: dict[str, ClipFile] = {}  # an earlier release stored no fingerprint, and one of a span is too little
     for record, (row, *_) in selection.passing():
         path, file, values = record["path"], selection.videos.find(record), row.values
-        options, (size_bytes, _, digest) = record.get("annotation", {}).get("options", {}), file.stamp
+        options, (size_bytes, _, digest) = options_of(record), file.stamp
         if not (store.exists and record.get("video")) or options.get("start_seconds") or options.get("end_seconds"):
             to_read[path] = file
         if digest and (size_bytes or 0) > DIGESTED_BYTES:  # it is of a sample, which two takes could share

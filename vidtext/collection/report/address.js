@@ -1,6 +1,8 @@
 // The view is kept in the address, so that a reload, Back and a link all bring it back.
 
-const FACETS = { subject: "Who", verb: "Doing what", object: "To what", feeling: "Feeling", band: "Confidence", review: "Review" };
+const FACETS = {
+  subject: "Who", verb: "Doing what", object: "To what", tag: "Tags", people: "People", feeling: "Feeling", band: "Confidence", review: "Review",
+};
 
 function readView() {
   const given = new URLSearchParams(location.hash.slice(1));

@@ -4,6 +4,9 @@ const INDEX = JSON.parse(byId("index").textContent);
 const CARDS_PER_PAGE = 48;
 const BARS_PER_CHART = 6;
 const BANDS = ["80–100%", "60–80%", "40–60%", "20–40%", "0–20%", "nothing to see"];
+const HEADCOUNTS = ["0", "1", "2", "3–5", "6 or more", "not counted"];
+const FIXED_ORDERS = { band: BANDS, people: HEADCOUNTS };
+const headcountOf = (people) => HEADCOUNTS[people === null ? 5 : people > 5 ? 4 : Math.min(people, 3)];
 const confidenceOf = (entry) => entry.statements[entry.shown].confidence;
 // A clip with nothing to see has no confidence to rank, so it comes last either way.
 const ORDERS = new Map([
@@ -23,6 +26,8 @@ const entries = INDEX.clips.map(({ path, title, statements }, number) => ({
   statements: statements.map((one) => ({
     ...one,
     words: ` ${wordsIn(`${path} ${title} ${one.text}`).join(" ")} `,
+    verb: one.verb.map((verb) => (verb === "be" ? "nothing" : verb)), // as in "There is a lake"
+    people: [headcountOf(one.people)],
     band: [one.confidence === null ? BANDS[5] : BANDS[Math.max(0, 4 - Math.floor(one.confidence * 5))]],
   })),
 }));
@@ -68,15 +73,22 @@ function tally(facet, statementsOf) {
     for (const value of values) numbers.set(value, (numbers.get(value) ?? 0) + 1);
   }
   const rows = [...numbers];
-  if (facet === "band") return rows.sort(([one], [other]) => BANDS.indexOf(one) - BANDS.indexOf(other));
+  const order = FIXED_ORDERS[facet];
+  if (order) return rows.sort(([one], [other]) => order.indexOf(one) - order.indexOf(other));
   const first = ([value]) => Number(view[facet].includes(value));
   return rows.sort((one, other) => first(other) - first(one) || other[1] - one[1]);
 }
 
 function toggle(facet, value) {
   const others = view[facet].filter((one) => one !== value);
-  changeView({ [facet]: others.length < view[facet].length ? others : [...others, value], page: 0 });
+  changeView({ [facet]: others.length < view[facet].length ? others : [...others, value], page: 0, clip: "", event: 0 });
   [...byId(`chart-${facet}`).querySelectorAll("button")].find((button) => button.dataset.value === value)?.focus();
+}
+
+/** From a card or the viewer. The cards are drawn anew, so the focus goes to the line that names the filters. */
+function toggleTag(tag) {
+  toggle("tag", tag);
+  byId("count").focus();
 }
 
 function showCharts() {
@@ -84,6 +96,10 @@ function showCharts() {
     const rows = tally(facet, view[facet].length ? passing(facet) : (entry) => entry.passed);
     return chart(facet, title, rows.slice(0, BARS_PER_CHART + view[facet].length), view[facet], (value) => toggle(facet, value));
   }));
+  if (INDEX.clips_before_tags) {
+    byId("chart-tag").append(element("p.muted", {},
+      `An earlier release gave ${counted(INDEX.clips_before_tags, "clip")} no tags or people. Add --redo to vidtext annotate.`));
+  }
 }
 
 function filter() {

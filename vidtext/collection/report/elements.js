@@ -5,6 +5,9 @@ const percent = (share) => (share > 0 && share < 0.005 ? "<1%" : `${Math.round(s
 const counted = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
 const sentenceOf = (statement) => statement.sentence ?? "Nothing to see";
 const nameOf = (actor) => `${actor.label} ${actor.id}`;
+const tagNames = (statement) => statement.tags.map(([tag]) => tag).join(", ");
+// Nothing is done in "There is a boat on a lake", so the boat stands for it.
+const keywordOf = (event) => (event.verb === "be" ? event.subject : event.verb);
 const spanOf = (event) => `${clock(event.start_seconds)}–${clock(event.end_seconds)}`;
 
 function clock(seconds) {
@@ -50,6 +53,20 @@ function bars(statement, statesEach) {
   return [bar("confidence", statement.confidence), ...actors];
 }
 
+/** The count of people, and the tags as buttons that filter by them. */
+function inView(statement, { withProbabilities = false } = {}) {
+  const button = ([tag, probability]) =>
+    element("button.tag.clipped", {
+      title: `${tag} ${percent(probability)}`,
+      "aria-pressed": view.tag.includes(tag),
+      onclick: () => toggleTag(tag),
+    }, tag, withProbabilities ? element("span.muted", {}, ` ${percent(probability)}`) : null);
+  if (!statement.people && !statement.tags.length) return [];
+  return [element("div.in-view", { role: "group", "aria-label": "In view" },
+    statement.people ? element("span.people", { title: "The most in view at once" }, statement.people) : null,
+    statement.tags.map(button))];
+}
+
 /** The timeline to scale. It is for the mouse: the viewer's list of events does the same for the keyboard. */
 function strip(clip, choose) {
   const start = clip.timeline[0].start_seconds;
@@ -62,7 +79,7 @@ function strip(clip, choose) {
       tabindex: -1,
       "data-event": number + 1,
       onclick: () => choose(number + 1),
-    }, event.verb)));
+    }, keywordOf(event))));
 }
 
 /** A lane for each actor: when it is in view, and what it does. */
@@ -78,7 +95,7 @@ function lanes(clip, choose) {
       style: place(event),
       "data-event": statements.indexOf(event),
       onclick: () => choose(statements.indexOf(event)),
-    }, event.verb);
+    }, keywordOf(event));
   return element("div.lanes", { role: "group", "aria-label": "Actors" }, clip.cast.map((actor, number) =>
     element("div.lane", { style: `--colour: var(--actor-${number % 6})` },
       element("b.clipped", { title: nameOf(actor) }, nameOf(actor)),
@@ -89,7 +106,9 @@ function eventList(clip, choose) {
   return element("ol.events", { "aria-label": "Timeline" }, clip.timeline.map((event, number) =>
     element("li", {},
       element("button", { "data-event": number + 1, onclick: () => choose(number + 1) },
-        picture(event), element("span.number", {}, spanOf(event)), element("span", {}, sentenceOf(event))))));
+        picture(event), element("span.number", {}, spanOf(event)),
+        element("span", {}, sentenceOf(event),
+          element("span.muted.clipped", {}, [event.people, tagNames(event)].filter(Boolean).join(" · ")))))));
 }
 
 /** It shows the statement that passed the filters, which may be one event. */
@@ -106,6 +125,7 @@ function card(clip, entry, open) {
         clip.title ? element("p.muted.clipped", {}, clip.title) : null,
         correction ? element("p.corrected", {}, "Corrected") : null),
       clip.timeline.length > 1 ? strip(clip, open) : null,
+      inView(statement),
       bars(statement, INDEX.likeliest_states),
       clip.warnings.length ? element("p.warning", {}, counted(clip.warnings.length, "warning")) : null,
       markButtons(clip)));
@@ -115,17 +135,23 @@ function evidenceTable(words) {
   const sighting = (item) =>
     element("div", {}, `${item.label} ${percent(item.probability)} `,
       element("span.muted", {}, [item.source, item.seconds == null ? null : `at ${clock(item.seconds)}`].join(" ")));
+  const isScored = words.some((word) => word.probability != null);
   const row = (word) =>
     element("tr", {},
       element("th", { scope: "row" }, word.word, element("div.muted", {}, word.role)),
-      element("td", {}, word.evidence.length ? word.evidence.map(sighting) : "Not seen: inferred from text"),
-      element("td.number", {}, word.text_probability == null ? "" : percent(word.text_probability)));
-  const headings = [["th", "Word"], ["th", "Evidence"], ["th.number", "Usual in text"]]
+      element("td", {}, word.evidence.length ? word.evidence.map(sighting) : "Not seen: inferred from text",
+        word.text_probability == null ? null : element("div.muted", {}, `usual in text ${percent(word.text_probability)}`)),
+      isScored ? element("td.number", {}, word.probability == null ? "" : percent(word.probability)) : null);
+  const headings = [["th", "Word"], ["th", "Evidence"], ...(isScored ? [["th.number", "Probability"]] : [])]
     .map(([selector, name]) => element(selector, { scope: "col" }, name));
+  const notes = [
+    "A model's share is how likely it finds the word here. That of similar captions is how many captions of clips like this one use it.",
+    isScored && "The probability is how likely the word is to be right, with all the evidence weighed.",
+    words.some((word) => word.text_probability != null) && "\"Usual in text\" is how often written sentences have the word in that place.",
+  ];
   return element("div", {},
     element("table", {}, element("thead", {}, element("tr", {}, headings)), element("tbody", {}, words.map(row))),
-    element("p.muted", {}, "A model's share is how likely it finds the word here. That of similar captions is how many captions of "
-      + "clips like this one use it. \"Usual in text\" is how often written sentences have the word in that place."));
+    element("p.muted", {}, notes.filter(Boolean).join(" ")));
 }
 
 /** Everything that is known of a clip, or of one event in it. */
@@ -136,6 +162,7 @@ function grounds(statement, warnings, correction) {
   return [
     element("h2", {}, correction ?? sentenceOf(statement)),
     ...warnings.map((warning) => element("p.warning", {}, warning)),
+    ...inView(statement, { withProbabilities: true }),
     ...bars(statement, Infinity),
     ...(statement.actors.length ? [element("p.muted", {}, byId("warning").textContent)] : []),
     ...section("Evidence for each word", statement.words, evidenceTable),

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from vidtext.collection.report.page_index import PageIndex
+from vidtext.collection.report.page_index import PageIndex, events_of_actor
 from vidtext.collection.store.clip_files import ClipFile, ClipFiles, Fault
 from vidtext.collection.store.coverage import rebuild_command
 from vidtext.collection.store.index import RecordIndex
@@ -129,7 +129,7 @@ class _Contents:
             "url": self._url(file.path),
             "filmstrip": strip and jpeg_url(strip),
             "video": record.get("video"),
-            "cast": [actor | {"events": list(map(statement_view, actor["events"]))} for actor in actors],
+            "cast": [actor | {"events": list(map(statement_view, events_of_actor(actor, record)))} for actor in actors],
             "title": record.get("title"),
             "duration_seconds": record.get("duration_seconds"),
             "warnings": [*(record.get("warnings") or []), *([f"the file {fault}"] if fault else [])],

@@ -9,11 +9,11 @@ import numpy as np
 from vidtext.collection.filters import Filters
 from vidtext.collection.search.hit import Hit
 from vidtext.collection.search.scoring import SHORT_CLIP_SECONDS, Query, as_score
-from vidtext.collection.search.spans import Span, scene_numbers, spans_of
+from vidtext.collection.search.spans import scene_numbers, spans_of
 from vidtext.collection.store.clip_files import ClipFile
 from vidtext.collection.store.moments import MomentStore
 from vidtext.collection.store.records import Record
-from vidtext.collection.store.statements import span_of, stored_scenes
+from vidtext.collection.store.statements import shared_seconds, span_of, stored_scenes
 from vidtext.collection.store.vectors import Moments
 from vidtext.models.xclip import VideoEncoder
 
@@ -35,7 +35,8 @@ def hits_in(
     numbers = scene_numbers(seconds, statements)
     groups = np.where(passes[numbers], numbers if events else 0, -1)
     for place, span in enumerate(spans_of(seconds, cosines, scenes, groups, query.weights)):
-        score, statement = as_score(span.cosine), max(compress(statements, passes), key=partial(_overlap, span))
+        score = as_score(span.cosine)
+        statement = max(compress(statements, passes), key=partial(shared_seconds, span._asdict()))
         if place and is_short and not events and score < 0.5:  # it would crowd out other clips
             return
         is_all = is_short and (span.start_seconds, span.end_seconds) == (whole["start_seconds"], whole["end_seconds"])
@@ -54,6 +55,8 @@ def hits_in(
             end_seconds=span.end_seconds,
             described=is_short or len(stored) == 1 or statement is not whole,
             nobody=bool(statement.get("nobody")),
+            people=statement.get("people"),
+            tags=statement.get("tags") or {},
             **{name: statement.get(name) for name in ("sentence", "subject", "verb", "object", "confidence")},
         )
         yield span.cosine, hit
@@ -73,7 +76,3 @@ def _scored_moments(
         by_scene[scene_numbers(motions.seconds, scenes)] = query.of_motions(motions.vectors)
         cosines += by_scene[scene_numbers(seconds, scenes)]
     return seconds, cosines
-
-
-def _overlap(span: Span, statement: Record) -> float:
-    return min(span.end_seconds, statement["end_seconds"]) - max(span.start_seconds, statement["start_seconds"])

@@ -31,6 +31,8 @@ class Hit:
     verb: str | None
     object: str | None
     nobody: bool = False
+    people: int | None = None  # the most in view at once; None if they were not counted
+    tags: dict[str, float] = field(default_factory=dict, hash=False)
     confidence: float | None = None
     track: int | None = None  # the video track that was read, if one was chosen
     _stamp: Stamp = field(default=Stamp(), repr=False, compare=False)

@@ -14,7 +14,7 @@ from vidtext.collection.search.clip_hits import hits_in
 from vidtext.collection.search.hit import Hit
 from vidtext.collection.search.scoring import Query
 from vidtext.collection.store.clip_files import ClipFiles, Fault
-from vidtext.collection.store.coverage import report_unsearchable
+from vidtext.collection.store.coverage import report_unfilterable, report_unsearchable
 from vidtext.collection.store.index import RecordIndex
 from vidtext.collection.store.statements import naming_damage
 from vidtext.models.siglip import Encoder
@@ -30,6 +30,8 @@ def ranked_hits(
 ) -> Generator[Hit, None, None]:
     """Best first, of all the clips or `only` of some. A hit is given once no unread clip can beat it."""
     with RecordIndex(annotations) as index:
+        for field in filters.picture_fields:
+            report_unfilterable(index, field)
         keys = index.matching(filters.conditions) if filters.conditions else None
         videos, order, offered_missing = ClipFiles(index), count(), set[str]()
         waiting: list[tuple[float, int, Hit, Iterator[str]]] = []

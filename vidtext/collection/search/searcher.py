@@ -39,8 +39,8 @@ class Searcher:
     def search(self, query: str, *, limit: int = 10, **filters: Any) -> list[Hit]:
         """The closest hits, best first, even if none is a `good_match`. Filters can stand for the query.
 
-        They are `subject`, `verb`, `object` and `feeling`, each a word or a list of which any will do, and `nobody`,
-        `people` and `min_confidence`.
+        They are `subject`, `verb`, `object`, `feeling` and `tag`, each a word or a list of which any will do, and
+        `nobody`, `people`, `min_people`, `max_people` and `min_confidence`.
         """
         if limit < 1:
             raise InputError(f"limit is {limit}; it must be 1 or more")

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from vidtext.collection.store.index import RecordIndex
-from vidtext.collection.store.records import Record, noted_folder
+from vidtext.collection.store.records import Record, note_of, noted_folder, options_of
 from vidtext.collection.store.stamps import Stamp, stamp_of
 
 
@@ -58,12 +58,11 @@ class ClipFiles:
 
     def find(self, record: Record) -> ClipFile:
         """A copy from one system to another can change a name's Unicode form, so the other form is tried too."""
-        folder, path = self._folder(record.get("annotation", {}).get("folder")), record["path"]
+        folder, path = self._folder(note_of(record).get("folder")), record["path"]
         if not (path.isascii() or lexists(folder / path)):
             forms = (unicodedata.normalize(form, path) for form in ("NFC", "NFD"))
             path = next((one for one in forms if lexists(folder / one) and one not in self._index), path)
-        track = record.get("annotation", {}).get("options", {}).get("track")
-        return ClipFile(folder / path, Stamp.in_record(record), track)
+        return ClipFile(folder / path, Stamp.in_record(record), options_of(record).get("track"))
 
     def fault(self, record: Record, *, read: bool = False) -> Fault | None:
         """A clip was renamed if its file is gone, and another record's file has the same contents."""

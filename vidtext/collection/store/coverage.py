@@ -1,4 +1,4 @@
-"""Says which annotations cannot be searched, and how to rebuild their embeddings."""
+"""Says which annotations cannot be searched or filtered, and how to rebuild them."""
 
 import logging
 import os
@@ -8,6 +8,7 @@ from pathlib import Path
 
 from vidtext.collection.store.index import RecordIndex
 from vidtext.collection.store.records import Record, clips_folder
+from vidtext.collection.store.statements import predates_tags
 from vidtext.core.errors import InputError
 
 log = logging.getLogger(__name__)
@@ -28,6 +29,20 @@ def report_unsearchable(index: RecordIndex, encoder: str, damaged: list[str]) ->
     if first:
         count, cause = 1 + sum(1 for _ in described), _cause(index, first, encoder)
         log.warning("%d of %d clips are left out: %s", count, len(index.paths()), cause)
+
+
+def report_unfilterable(index: RecordIndex, field: str) -> None:
+    """Raise if no clip has the "tags" or "people" that a filter needs. Otherwise warn of the clips that lack them."""
+    if not (paths := index.lacking(field)):
+        return
+    if predates_tags(record := index.record(paths[0])):
+        command = rebuild_command(index.annotations, record) + " and --redo" * ("annotation" in record)
+        cause = f"{paths[0]} was annotated before vidtext gave tags and counted people. To add them, run {command}"
+    else:
+        cause = f"the detectors that were used did not count the people in {paths[0]!r}"
+    if not index.has_any(field):
+        raise InputError(f"cannot filter {index.annotations} by {field}, which no clip has: {cause}")
+    log.warning("the filter on %s leaves out %d of %d clips: %s", field, len(paths), len(index.paths()), cause)
 
 
 def rebuild_command(annotations: Path, record: Record, *, new_output: bool = False) -> str:

@@ -12,14 +12,14 @@ import sqlite3
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
-from functools import cache, cached_property, lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any, Self
 
 from xxhash import xxh3_64_digest
 
 from vidtext.collection.store.moments import MomentStore, to_key, to_path
-from vidtext.collection.store.records import Line, Record, lines_in, open_annotations, parse_record, unpadded
+from vidtext.collection.store.records import Line, Record, lines_in, note_of, open_annotations, parse_record, unpadded
 from vidtext.collection.store.stamps import Stamp
 from vidtext.collection.store.statements import FILTERED_FIELDS, Condition, field_of, naming_damage, stored_scenes
 from vidtext.core.errors import InputError
@@ -98,6 +98,18 @@ class RecordIndex:
         rows = self._query(f"SELECT path FROM clips WHERE id IN (SELECT clip FROM statements WHERE {tests})")
         return {key for (key,) in rows}
 
+    def lacking(self, field: str) -> list[str]:
+        """The paths of the clips that have something to see, but this one of FILTERED_FIELDS in no statement."""
+        rows = self._query(f"""
+            SELECT path FROM clips WHERE id IN (SELECT clip FROM statements WHERE {field} = 'null' AND verb != 'null')
+            AND id NOT IN (SELECT clip FROM statements WHERE {field} != 'null')
+        """)
+        return sorted({to_path(key) for (key,) in rows})
+
+    def has_any(self, field: str) -> bool:
+        """Whether a clip with something to see has the field. A failed or blank one has tags, but they are empty."""
+        return bool(self._query(f"SELECT 1 FROM statements WHERE {field} != 'null' AND verb != 'null' LIMIT 1"))
+
     def places(self, digest: str | None = None) -> list[tuple[str, str | None]]:
         """The path and noted folder of each clip with these contents or, with no digest, of every clip."""
         rows = self._query(f"SELECT path, folder FROM clips WHERE {'digest =' if digest else 'NULL IS'} ?", digest)
@@ -152,7 +164,7 @@ class RecordIndex:
 
     def _add(self, database: sqlite3.Connection, line: Line) -> None:
         record = parse_record(self.annotations, line)
-        path, folder = record["path"], record.get("annotation", {}).get("folder")
+        path, folder = record["path"], note_of(record).get("folder")
         with naming_damage(self.annotations, path):
             parts = record.get("timeline") or stored_scenes(self.store.statements(path))
             rows = {tuple(_as_json(field_of(one, name)) for name in FILTERED_FIELDS) for one in (record, *parts)}
@@ -186,5 +198,8 @@ class RecordIndex:
 
 
 def _taking_json(holds: Callable[..., Any]) -> Callable[..., bool]:
-    """A million statements have only a few thousand different words, so each is tested once."""
-    return cache(lambda *fields: bool(holds(*map(json.loads, fields))))
+    """A million statements have only a few thousand different words, so each is tested once.
+
+    Their sets of tags are nearly all different, so the cache has a limit.
+    """
+    return lru_cache(1 << 16)(lambda *fields: bool(holds(*map(json.loads, fields))))

@@ -19,12 +19,14 @@ from vidtext.collection.store.provenance import as_valid_json, check_same, is_cu
 from vidtext.collection.store.records import (
     Record,
     clips_folder,
+    note_of,
     parse_record,
     record_lines,
     relative_if_possible,
     unpadded,
 )
 from vidtext.collection.store.stamps import Stamp, stamp_of
+from vidtext.collection.store.statements import predates_tags
 from vidtext.core.errors import InputError
 from vidtext.core.files import atomically, folded
 from vidtext.models.siglip import Encoder
@@ -129,7 +131,7 @@ class Journal:
         count, end_bytes, elsewhere = 0, 0, None
         for line in record_lines(self._output):
             record = parse_record(self._output, line)
-            if not (note := record.get("annotation")):
+            if not (note := note_of(record)):
                 raise InputError(f"{self._output} is not from `vidtext annotate`; choose a new output")
             failed, moved = record["error"] is not None, note["folder"] != self._folder
             if not failed:
@@ -137,7 +139,7 @@ class Journal:
                 elsewhere = clips_folder(self._output, record) if moved else elsewhere
             stamp = Stamp.in_record(record)
             needs_new_note = moved or note != as_valid_json(note)
-            current = is_current(note, self._provenance)
+            current = is_current(note, self._provenance) and not predates_tags(record)
             self._entries[record["path"]] = _Entry(line.offset_bytes, stamp, failed, needs_new_note, current)
             count, end_bytes = count + 1, line.offset_bytes + len(line.text) + 1
         if was_redoing := self._redone.exists():
@@ -158,7 +160,7 @@ class Journal:
         with suppress(InputError):  # a clip whose new line is damaged keeps its old record
             for line in record_lines(self._redone):
                 record = parse_record(self._redone, line)
-                note, key = record.get("annotation", {}), record["path"]
+                note, key = note_of(record), record["path"]
                 if self._is_finished(key) and note.items() >= self._provenance.items():
                     stamp = Stamp.in_record(record)
                     self._entries[key] = _Entry(

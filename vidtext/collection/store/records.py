@@ -26,9 +26,18 @@ def read_records(path: str | os.PathLike[str]) -> Iterator[Record]:
     return (parse_record(path, line) for line in record_lines(path))
 
 
+def note_of(record: Record) -> Record:
+    """What `annotate` noted of the clip's file and of the run. A record from `describe --json` has no note."""
+    return record.get("annotation", {})
+
+
+def options_of(record: Record) -> Record:
+    return note_of(record).get("options", {})
+
+
 def clips_folder(path: str | os.PathLike[str], record: Record) -> Path:
     """The folder that the `path` of this record, from the annotation file at `path`, is relative to."""
-    return noted_folder(path, record.get("annotation", {}).get("folder"))
+    return noted_folder(path, note_of(record).get("folder"))
 
 
 def noted_folder(path: str | os.PathLike[str], folder: str | None) -> Path:

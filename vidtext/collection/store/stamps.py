@@ -2,8 +2,9 @@
 
 import hashlib
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from vidtext.collection.store.records import Record, note_of
 from vidtext.video.folders import files_of
 
 DIGESTED_BYTES = 64 << 20  # of a larger clip, the digest covers this much, in blocks that are evenly spread
@@ -16,8 +17,8 @@ class Stamp(NamedTuple):
     digest: str | None = None
 
     @classmethod
-    def in_record(cls, record: dict[str, Any]) -> "Stamp":
-        return cls(*map(record.get("annotation", {}).get, cls._fields))
+    def in_record(cls, record: Record) -> "Stamp":
+        return cls(*map(note_of(record).get, cls._fields))
 
     def has_same_contents(self, other: "Stamp") -> bool:
         return (self.size_bytes, self.digest) == (other.size_bytes, other.digest)

@@ -25,6 +25,8 @@ def csv_lines(header: Iterable[str], rows: Iterable[Iterable[object]]) -> Iterat
 
 def _cell(value: object) -> object:
     """Spreadsheets run text that starts like a formula, and some split cells at semicolons despite quotes."""
+    if isinstance(value, list):
+        value = ", ".join(map(str, value))
     if not isinstance(value, str):
         return value
     return re.sub(r"""(^|;)(?=[\s"]*[=+\-@\uff1d\uff0b\uff0d\uff20])""", r"\1'", re.sub(r"[\x00-\x1f]", " ", value))

@@ -1,4 +1,7 @@
-"""An ELAN document for each video. Events have a tier for the sentence and one for feelings; so has each actor."""
+"""An ELAN document for each video.
+
+Events have tiers for the sentence, feelings, tags and the count of people. Each actor has the first two.
+"""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -60,13 +63,16 @@ def _media(video: Path, depth: int) -> dict[str, str]:
 def _annotations(rows: list[Row]) -> Iterable[tuple[str, float, float, str]]:
     """Each one's tier, start, end and text."""
     for row in rows:
-        values, who = row.values, ""
+        values, who, tiers = row.values, "", {}
         events = [(values, values["subject_feels"])]
         if "actor_id" in values:
             who = one_line(f"{values['label']} {values['actor_id']}:") + " "
             events = [(one, feelings_of(one, "subject")) for one in row.statements if "sentence" in one]
             yield f"{who}in view", values["start_seconds"], values["end_seconds"], values["label"]
+        else:
+            people = "" if values["people"] is None else str(values["people"])
+            tiers = {"tags": ", ".join(values["tags"]), "people": people}
         for event, feelings in events:
-            for tier, text in (("sentence", event["sentence"]), (FEELINGS, feelings)):
+            for tier, text in (("sentence", event["sentence"]), (FEELINGS, feelings), *tiers.items()):
                 if text:
                     yield who + tier, event["start_seconds"], event["end_seconds"], text

@@ -15,6 +15,8 @@ def write(rows: Iterable[Row], columns: Mapping[str, type], target: Path) -> Non
     arrow, parquet = (require(name, extra="parquet") for name in ("pyarrow", "pyarrow.parquet"))
     types = {str: arrow.string(), float: arrow.float64(), int: arrow.int64(), bool: arrow.bool_()}
     lists = {
+        "tags": arrow.list_(arrow.string()),
+        "tag_probabilities": arrow.list_(arrow.float64()),
         "boxes": arrow.list_(arrow.struct({"seconds": arrow.float64(), "box": arrow.list_(arrow.float64())})),
         "embedding": arrow.list_(arrow.float32()),
     }

@@ -28,7 +28,12 @@ def without_nulls(row: Row, columns: Mapping[str, type]) -> dict[str, Any]:
     if values["has_audio"] is None:
         with av.open(os.fspath(row.file)) as video:
             values["has_audio"] = bool(video.streams.audio)
-    empty = {"embedding": [0.0] * Encoder.dimensions, "boxes": [{"seconds": -1.0, "box": [-1.0] * 4}]}
+    empty = {
+        "embedding": [0.0] * Encoder.dimensions,
+        "boxes": [{"seconds": -1.0, "box": [-1.0] * 4}],
+        "tags": [""],
+        "tag_probabilities": [-1.0],
+    }
     return {
         name: _UNKNOWN[columns[name]] if value is None else empty[name] if value == [] else value
         for name, value in values.items()
